@@ -1,0 +1,1 @@
+"""The `sepset` command: options in, one library call, text out."""

@@ -1,0 +1,3 @@
+from sepset_cli.main import main
+
+main(prog_name="sepset")

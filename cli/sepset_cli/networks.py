@@ -1,0 +1,41 @@
+"""The commands that learn Bayesian networks."""
+
+from typing import Any
+
+import click
+
+import sepset
+from sepset_cli import options as opt
+from sepset_cli.output import run_learner
+
+
+@click.command()
+@opt.flag("--exhaustive", "Ask every question, even after a pair is separated.")
+@opt.pattern_learner
+def sgs(**options: Any) -> None:
+    """Bayesian network, by testing all subsets (few variables).
+
+    Each pair is tested given every subset of the other variables, small sets first, until one
+    separates it. DATA is a CSV file, or - for standard input.
+
+    \b
+    Example:
+      sepset sgs --statements sample_data/statements.txt
+    """
+    run_learner(sepset.sgs, options)
+
+
+@click.command()
+@opt.flag("--textbook", "Update the neighbours after every edge, not once a depth.")
+@opt.pattern_learner
+def pc(**options: Any) -> None:
+    """Bayesian network, by thinning out the complete graph.
+
+    Each pair is tested given subsets of its ends' neighbours. An edge without an arrowhead is one
+    whose direction the data cannot tell. DATA is a CSV file, or - for standard input.
+
+    \b
+    Example:
+      sepset pc sample_data/garden.csv -o garden.dot -o garden.json
+    """
+    run_learner(sepset.pc, options)

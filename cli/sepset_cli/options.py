@@ -1,0 +1,106 @@
+"""Option bundles, declared once. Defaults and checks live in the library."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+import sepset
+
+Decorator = Callable[[Any], Any]
+
+FILE = click.Path(allow_dash=True, readable=False)
+
+
+def bundle(*decorators: Decorator) -> Decorator:
+    def apply(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """Only the options that the user gave."""
+    return {k: v for k, v in options.items() if v is not None and v is not False and v != ()}
+
+
+def flag(name: str, help: str) -> Decorator:
+    return click.option(name, is_flag=True, help=help)
+
+
+def choice(name: str, choices: str, help: str) -> Decorator:
+    return click.option(name, type=click.Choice(choices.split()), help=help)
+
+
+def number(name: str, kind: type, metavar: str, help: str) -> Decorator:
+    return click.option(name, type=kind, metavar=metavar, help=help)
+
+
+def file(name: str, help: str, metavar: str = "FILE") -> Decorator:
+    return click.option(name, type=FILE, metavar=metavar, help=help)
+
+
+def names(name: str, help: str) -> Decorator:
+    def join(_: click.Context, __: click.Parameter, lists: Sequence[str]) -> str | None:
+        return ",".join(lists) or None
+
+    return click.option(name, metavar="A,B", multiple=True, callback=join, help=help)
+
+
+def output(formats: Sequence[str]) -> Decorator:
+    return bundle(
+        click.option(
+            "-f",
+            "--format",
+            type=click.Choice(formats),
+            metavar="FORMAT",
+            default=formats[0],
+            help=f"Format of standard output: {', '.join(formats)}.  [default: {formats[0]}]",
+        ),
+        click.option(
+            "-o",
+            "--output",
+            type=FILE,
+            metavar="FILE",
+            multiple=True,
+            help="Write a file instead, in the format of its extension. Repeatable.",
+        ),
+        click.option("-q", "--quiet", is_flag=True, help="No summary and no progress."),
+    )
+
+
+table = bundle(
+    names("--columns", "Use only these columns."),
+    names("--exclude", "Leave out these columns."),
+    names("--categorical", "Treat these columns as categorical."),
+    names("--continuous", "Treat these columns as continuous."),
+    flag("--no-header", "The first row is data; the names are X0, X1, ..."),
+)
+source = bundle(
+    file("--statements", "Answer from a list of independence statements, in place of DATA."),
+    file("--oracle", "Answer by separation in a known graph, in place of DATA.", "GRAPH"),
+    names("--hide", "Nodes of the oracle that are not observed."),
+    choice("--test", "auto g2 chi2 fisher-z", "The independence test.  [default: auto]"),
+    number("--alpha", float, "P", "Its level; lower gives fewer edges.  [default: 0.01]"),
+    choice("--df", "adjusted classic", "Degrees of freedom of g2 and chi2.  [default: adjusted]"),
+    file("--trace", "Write every test as a CSV row."),
+)
+depth = number("--max-depth", int, "K", "The largest conditioning set.")
+seed = number("--seed", int, "N", "Seed of every random choice.  [default: 0]")
+run = bundle(
+    number("--jobs", int, "N", "Cores to use.  [default: all]"),
+    number("--time-limit", float, "S", "Stop after S seconds with the result so far; exit 3."),
+    file("--report", "Write the report as JSON, with times."),
+)
+learner = bundle(table, seed, run, output(sepset.FORMATS))
+data = click.argument("data", type=FILE)
+optional_data = click.argument("data", type=FILE, required=False)
+dag = flag("--dag", "Give one DAG of the pattern.")
+colliders = choice(
+    "--colliders",
+    "max-p majority conservative first",
+    "How colliders are decided.  [default: max-p on data, else first]",
+)
+pattern_learner = bundle(optional_data, source, depth, colliders, dag, learner)

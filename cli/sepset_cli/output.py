@@ -1,0 +1,124 @@
+"""Where results go: the result to standard output or files, all else to standard error."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+import sepset
+from sepset_cli.options import given
+from sepset_cli.summary import summarise
+
+_INPUTS = ("data", "statements", "oracle", "knowledge", "validation", "evaluate")
+
+
+@dataclass
+class Destination:
+    """The output options of a command, checked before any work is done."""
+
+    format: str
+    files: dict[str, str]  # each path with its format
+    report: str | None
+    quiet: bool
+
+    @classmethod
+    def take(
+        cls, options: dict[str, Any], format_of: Callable[[str], str] = sepset.format_of
+    ) -> "Destination":
+        """Remove the output options from `options`."""
+        paths = [path for path in options.pop("output") if path != "-"]
+        report = options.pop("report", None)
+        others = [report, options.get("trace"), options.get("plot")]
+        check_paths([*paths, *filter(None, others)], filter(None, map(options.get, _INPUTS)))
+        files = {path: format_of(path) for path in paths}
+        return cls(options.pop("format"), files, report, options.pop("quiet"))
+
+    def deliver(self, render: Callable[[str], bytes], report: Mapping[str, Any]) -> None:
+        contents = {path: render(format) for path, format in self.files.items()}
+        standard_output = b"" if self.files else render(self.format)
+        if self.report:
+            contents[self.report] = as_json(report)
+        sepset.write_files(contents)
+        emit(standard_output)
+        for warning in report.get("warnings", ()):
+            click.echo(f"{click.style('Warning:', fg='yellow')} {warning}", err=True)
+
+
+def check_paths(outputs: Sequence[str], inputs: Iterable[str]) -> None:
+    taken = {Path(path).resolve() for path in inputs}
+    for path in outputs:
+        if path == "-":
+            raise sepset.InputError("Standard output carries only the result. Name a file.")
+        sepset.require_writable(path)
+        if Path(path).resolve() in taken and not Path(path).is_char_device():
+            raise sepset.InputError(f"{path} is also an input or another output. Pick a new name.")
+        taken.add(Path(path).resolve())
+
+
+def by_extension(formats: Mapping[str, str]) -> Callable[[str], str]:
+    def format_of(path: str) -> str:
+        if (suffix := Path(path).suffix.lower()) not in formats:
+            raise sepset.InputError(f"{path} gives no format. End it in {', '.join(formats)}.")
+        return formats[suffix]
+
+    return format_of
+
+
+def as_json(document: Mapping[str, Any]) -> bytes:
+    return (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def emit(content: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise sepset.InputError(f"Cannot write the output: {error.strerror}. Use -o.") from None
+
+
+@contextmanager
+def progress_bar(quiet: bool) -> Iterator[Callable[[str, int, int], None] | None]:
+    if quiet or not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+
+    columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("reading", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=done, total=total + 1
+        )
+
+
+def run_learner(learner: Callable[..., sepset.Result], options: dict[str, Any]) -> None:
+    destination = Destination.take(options)
+    with progress_bar(destination.quiet) as progress:
+        result = learner(**given(options), progress=progress)
+    destination.deliver(result.render, result.report)
+    if not destination.quiet:
+        click.echo("\n".join(summarise(result)), err=True)
+    if result.partial:
+        click.echo("Stopped by --time-limit: the result is partial.", err=True)
+        sys.exit(3)
+
+
+def run_query(
+    query: Callable[..., dict[str, Any]],
+    as_text: Callable[[dict[str, Any]], Iterable[str]],
+    options: dict[str, Any],
+) -> None:
+    """Run a command whose answer is a small record, shown as text or as JSON."""
+    destination = Destination.take(options, by_extension({".txt": "text", ".json": "json"}))
+    answer = query(**given(options))
+    text = "".join(f"{line}\n" for line in as_text(answer)).encode()
+    destination.deliver(lambda format: as_json(answer) if format == "json" else text, answer)

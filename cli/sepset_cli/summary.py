@@ -1,0 +1,49 @@
+"""The few lines on standard error that say what a learner did."""
+
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+import sepset
+
+_EDGE_WORDS = {"-->": "directed", "---": "undirected", "<->": "bidirected"}
+_NOT_PHASES = ("total", "skipped", "by_depth", "sgs_worst_case")
+
+
+def summarise(result: sepset.Result) -> Iterator[str]:
+    report, graph = result.report, result.graph
+    types = Counter(_EDGE_WORDS.get(edge.type, edge.type) for edge in graph.edges)
+    kinds = ", ".join(f"{count:,} {word}" for word, count in sorted(types.items()))
+    yield (
+        f"{report['command']}: {len(graph.nodes):,} variables, {types.total():,} edges"
+        + (f" ({kinds})" if len(types) > 1 else "")
+    )
+    for title, text in _details(report, len(graph.nodes)):
+        yield f"  {title:<10} {text}"
+
+
+def _details(report: dict[str, Any], variables: int) -> Iterator[tuple[str, str]]:
+    if "test" in report:
+        yield "data", f"{report['rows']:,} rows, {report['test']} at alpha {report['alpha']:g}"
+    if "tests" in report:
+        yield from _tests(report["tests"], variables)
+    if conflicts := report.get("conflicts"):
+        example = "{} -> {} <- {}".format(*conflicts[0]["collider"])
+        yield "conflicts", f"{len(conflicts)} weaker collider(s) gave way, such as {example}"
+    if ambiguous := report.get("ambiguous_triples"):
+        yield "ambiguous", f"{ambiguous} triple(s) may or may not be colliders"
+    yield "time", ", ".join(f"{step} {time:.3f} s" for step, time in report["seconds"].items())
+
+
+def _tests(tests: dict[str, Any], variables: int) -> Iterator[tuple[str, str]]:
+    phases = (f"{n:,} {name.replace('_', '-')}" for name, n in tests.items() if name not in _NOT_PHASES)
+    yield "tests", f"{tests['total']:,}: {', '.join(phases)}"
+    yield "by depth", ", ".join(f"{depth}: {n:,}" for depth, n in enumerate(tests["by_depth"]))
+    why = " (too few rows or no variation; they remove no edge)" if tests["skipped"] else ""
+    yield "skipped", f"{tests['skipped']:,}{why}"
+    if variables > 1:
+        worst = variables * (variables - 1) // 2 * Decimal(2) ** (variables - 2)
+        share = 100 * tests["skeleton"] / worst
+        cost = f"C({variables},2)·2^{variables - 2} = {worst:{',' if worst < 10**12 else '.2g'}}"
+        yield "SGS worst", f"{cost}; the skeleton took {share:.3g}% of that"

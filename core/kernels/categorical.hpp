@@ -1,0 +1,96 @@
+// Categorical columns, laid out for counting: one bitset of rows for each level.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <vector>
+
+#include "popcount.hpp"
+
+using Code = int16_t;  // a level's index; negative for a missing cell
+using Bitset = std::vector<Block>;
+
+inline Word* words_of(Block* bits) { return reinterpret_cast<Word*>(bits); }
+inline const Word* words_of(const Block* bits) { return reinterpret_cast<const Word*>(bits); }
+
+template <class Visit>
+void for_each_row(const Block* bits, size_t blocks, Visit visit) {
+    for (size_t w = 0; w < 8 * blocks; ++w)
+        for (Word word = words_of(bits)[w]; word; word &= word - 1)
+            visit(64 * w + std::countr_zero(word));
+}
+
+struct Column {
+    // Columns with more levels are always cheaper to count row by row.
+    static constexpr int most_levels_with_bitsets = 64;
+
+    const Code* codes = nullptr;
+    int levels = 0;  // 0: the column is not categorical
+    Bitset bits;     // level after level
+    Bitset present;  // empty if no cell is missing
+
+    void index(size_t rows, size_t blocks) {
+        if (levels <= most_levels_with_bitsets) bits.resize(levels * blocks);
+        present.resize(blocks);
+        bool complete = true;
+        for (size_t start = 0; start < rows; start += 64) {
+            size_t length = std::min<size_t>(64, rows - start);
+            complete &= index_word(start / 64, length, blocks);
+        }
+        if (complete) present = {};
+    }
+
+private:
+    // Bit `bit` of each of 64 codes, gathered four at a time by a multiplication.
+    static Word bit_plane(const Word* packed, int bit) {
+        Word plane = 0;
+        for (int i = 0; i < 16; ++i)
+            plane |= ((packed[i] >> bit & 0x0001000100010001) * 0x1000200040008000 >> 60) << 4 * i;
+        return plane;
+    }
+
+    // Fills word w of every bitset. Returns whether none of its cells is missing.
+    bool index_word(size_t w, size_t length, size_t blocks) {
+        static_assert(std::endian::native == std::endian::little);
+        Word packed[16] = {}, planes[6];
+        std::memcpy(packed, codes + 64 * w, length * sizeof(Code));
+        Word missing = bit_plane(packed, 15);
+        Word known = words_of(present.data())[w] = ~missing & (~Word(0) >> (64 - length));
+        if (bits.empty()) return !missing;
+        int width = std::bit_width(unsigned(levels - 1));
+        for (int bit = 0; bit < width; ++bit) planes[bit] = bit_plane(packed, bit);
+        for (int level = 0; level < levels; ++level) {
+            Word matches = known;
+            for (int bit = 0; bit < width; ++bit)
+                matches &= level >> bit & 1 ? planes[bit] : ~planes[bit];
+            words_of(&bits[level * blocks])[w] = matches;
+        }
+        return !missing;
+    }
+};
+
+struct CategoricalData {
+    size_t rows, blocks;
+    InstructionSet cpu;
+    std::vector<Column> columns;
+    Bitset every_row;
+    // n log n in fixed point. Sums of integers do not depend on their order, so a statistic
+    // is the same however its table was counted and whatever the levels are called.
+    std::vector<int64_t> n_log_n;
+    double unit;
+
+    CategoricalData(size_t rows, InstructionSet cpu, std::vector<Column> columns)
+        : rows(rows), blocks((rows + rows_per_block - 1) / rows_per_block), cpu(cpu),
+          columns(std::move(columns)), every_row(blocks), n_log_n(rows + 1),
+          unit(std::ldexp(1.0, std::ilogb(rows * std::log(rows) + 1) - 59)) {
+        for (size_t row = 0; row < rows; row += 64)
+            words_of(every_row.data())[row / 64] = ~Word(0) >> (64 - std::min<size_t>(64, rows - row));
+        for (size_t n = 2; n <= rows; ++n) n_log_n[n] = int64_t(n * std::log(n) / unit);
+    }
+
+    const Block* level_bits(const Column& column, int level) const {
+        return &column.bits[level * blocks];
+    }
+};

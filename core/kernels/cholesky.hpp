@@ -1,0 +1,76 @@
+// A Cholesky factor that grows and shrinks by one column: regression along a depth-first walk.
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "outcome.hpp"
+
+// A square matrix of correlations, or of covariances on about that scale.
+struct Matrix {
+    const double* values = nullptr;
+    size_t size = 0;
+
+    double operator()(size_t i, size_t j) const { return values[i * size + j]; }
+};
+
+// Follows the covariances that remain among some target columns, as regressors come and go.
+class Regression {
+public:
+    // A column with less variance left than this is a linear function of the regressors.
+    static constexpr double tolerance = 1e-9;
+
+    void start(Matrix covariances, const Set& target_columns) {
+        matrix = covariances, targets = target_columns, n = targets.size();
+        regressors.clear();
+        reserve(0);
+        for (size_t i = 0; i < n; ++i)
+            for (size_t j = 0; j < n; ++j) residuals[i * n + j] = matrix(targets[i], targets[j]);
+    }
+
+    size_t rank() const { return regressors.size(); }
+    void shrink_to(size_t rank) { regressors.resize(rank); }
+    Matrix residual() const { return {&residuals[rank() * n * n], n}; }
+
+    // Adds a regressor, unless the others determine it.
+    void add(int column) {
+        const size_t k = rank();
+        if (k >= capacity) reserve(k + 1);
+        double* row = &factor[k * (k + 1) / 2];  // the diagonal is stored as its inverse
+        double variance = matrix(column, column);
+        for (size_t i = 0; i < k; ++i) {
+            const double* above = &factor[i * (i + 1) / 2];
+            double sum = matrix(regressors[i], column);
+            for (size_t j = 0; j < i; ++j) sum -= above[j] * row[j];
+            row[i] = sum * above[i];
+            variance -= row[i] * row[i];
+        }
+        if (variance < tolerance) return;
+        row[k] = 1 / std::sqrt(variance);
+
+        double* loading = &loadings[k * n];
+        for (size_t t = 0; t < n; ++t) {
+            double sum = matrix(targets[t], column);
+            for (size_t j = 0; j < k; ++j) sum -= loadings[j * n + t] * row[j];
+            loading[t] = sum * row[k];
+        }
+        double *before = &residuals[k * n * n], *after = before + n * n;
+        for (size_t i = 0; i < n; ++i)
+            for (size_t j = 0; j < n; ++j)
+                after[i * n + j] = before[i * n + j] - loading[i] * loading[j];
+        regressors.push_back(column);
+    }
+
+private:
+    Matrix matrix;
+    Set targets, regressors;
+    size_t n = 0, capacity = 0;
+    std::vector<double> factor, loadings, residuals;  // one row, or matrix, for each rank
+
+    void reserve(size_t rank) {
+        capacity = rank;
+        factor.resize(std::max(factor.size(), rank * (rank + 1) / 2));
+        loadings.resize(std::max(loadings.size(), rank * n));
+        residuals.resize(std::max(residuals.size(), (rank + 1) * n * n));
+    }
+};

@@ -1,0 +1,79 @@
+// The Python bindings. Their types are in sepset/_kernels.pyi.
+#include <nanobind/stl/string.h>
+
+#include "contingency.hpp"
+#include "gaussian.hpp"
+#include "searcher.hpp"
+
+using namespace nb::literals;
+
+namespace {
+
+using Codes = nb::ndarray<const Code, nb::ndim<1>, nb::c_contig>;
+using Doubles = nb::ndarray<const double, nb::ndim<2>, nb::c_contig>;
+
+InstructionSet find_instruction_set(const std::string& name) {
+    for (InstructionSet set : instruction_sets())
+        if (name == set.name) return set;
+    throw nb::value_error("this processor lacks that instruction set");
+}
+
+// Each of these keeps alive the arrays that its data points into.
+struct Categorical {
+    std::vector<Codes> arrays;
+    CategoricalData data;
+
+    Categorical(std::vector<Codes> codes, Set levels, size_t rows, const std::string& cpu,
+                size_t jobs, nb::handle tick)
+        : arrays(std::move(codes)),
+          data(rows, find_instruction_set(cpu), std::vector<Column>(arrays.size())) {
+        run_released(arrays.size(), jobs, tick, [&](size_t i, size_t, auto&) {
+            Column& column = data.columns[i];
+            column.codes = arrays[i].data(), column.levels = levels[i];
+            if (column.levels) column.index(rows, data.blocks);
+        });
+    }
+};
+
+struct Gaussian {
+    Doubles correlations;
+    GaussianData data;
+
+    Gaussian(Doubles matrix, size_t rows)
+        : correlations(matrix), data{rows, {matrix.data(), matrix.shape(0)}} {}
+};
+
+template <class Tester>
+auto bind_searcher(nb::module_& module, const char* name) {
+    return nb::class_<Searcher<Tester>>(module, name)
+        .def("search", &Searcher<Tester>::search)
+        .def("screen", &Searcher<Tester>::screen);
+}
+
+}  // namespace
+
+NB_MODULE(_kernels, module) {
+    module.def("instruction_sets", [] {
+        std::vector<std::string> names;
+        for (InstructionSet set : instruction_sets()) names.push_back(set.name);
+        return names;
+    });
+    nb::class_<Categorical>(module, "Categorical")
+        .def(nb::init<std::vector<Codes>, Set, size_t, const std::string&, size_t, nb::handle>());
+    nb::class_<Gaussian>(module, "Gaussian").def(nb::init<Doubles, size_t>());
+
+    bind_searcher<ContingencyTester>(module, "ContingencySearcher").def(
+        "__init__",
+        [](Searcher<ContingencyTester>* self, nb::list names, const Categorical& table,
+           bool pearson, bool classic_df, double rows_per_df, size_t jobs) {
+            ContingencyTester tester(table.data, {pearson, classic_df, rows_per_df});
+            new (self) Searcher(names, tester, jobs);
+        },
+        nb::keep_alive<1, 3>());
+    bind_searcher<GaussianTester>(module, "GaussianSearcher").def(
+        "__init__",
+        [](Searcher<GaussianTester>* self, nb::list names, const Gaussian& table, size_t jobs) {
+            new (self) Searcher(names, GaussianTester(table.data), jobs);
+        },
+        nb::keep_alive<1, 3>());
+}

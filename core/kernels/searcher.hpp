@@ -1,0 +1,144 @@
+// Runs batches of queries on threads, and translates between Python's names and indices.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/vector.h>
+
+#include <memory>
+#include <unordered_map>
+
+#include "subsets.hpp"
+
+namespace nb = nanobind;
+
+// Runs parallel_for without the GIL. `tick(done, count)` is Python, so Ctrl-C is noticed there.
+template <class Task>
+void run_released(size_t count, size_t jobs, nb::handle tick, Task task) {
+    nb::gil_scoped_release released;
+    auto heartbeat = [&](size_t done) {
+        nb::gil_scoped_acquire held;
+        return nb::cast<bool>(tick(done, count));
+    };
+    parallel_for(count, jobs, heartbeat, task);
+}
+
+class Names {
+public:
+    explicit Names(nb::list names) : names(names) {
+        for (size_t i = 0; i < names.size(); ++i) indices[names[i]] = i;
+    }
+
+    size_t size() const { return names.size(); }
+    int index(nb::handle name) const { return nb::cast<int>(indices[name]); }
+
+    Set indices_of(nb::handle some_names) const {
+        Set set;
+        for (nb::handle name : some_names) set.push_back(index(name));
+        return set;
+    }
+
+    Set sorted(nb::handle some_names) const {
+        Set set = indices_of(some_names);
+        std::ranges::sort(set);
+        return set;
+    }
+
+    nb::tuple of(const Set& set) const {
+        auto result = nb::steal<nb::tuple>(PyTuple_New(set.size()));
+        for (size_t i = 0; i < set.size(); ++i)
+            PyTuple_SET_ITEM(result.ptr(), i, nb::object(names[set[i]]).release().ptr());
+        return result;
+    }
+
+private:
+    nb::list names;
+    nb::dict indices;
+};
+
+template <class Tester>
+class Searcher {
+public:
+    Searcher(nb::list names, const Tester& tester, size_t jobs)
+        : names(names), workers(jobs, SubsetSearch<Tester>(tester)) {}
+
+    // Returns a finding for each query, the totals, and the rows of the trace.
+    nb::tuple search(nb::list batch, double log_alpha, bool exhaustive, bool trace, nb::handle tick) {
+        std::unordered_map<PyObject*, Set> pools;  // queries share them, so convert each once
+        std::vector<Query> queries;
+        for (nb::handle query : batch) queries.push_back(convert(nb::borrow<nb::tuple>(query), pools));
+
+        std::vector<Finding> findings(queries.size());
+        run_released(queries.size(), workers.size(), tick, [&](size_t i, size_t w, auto& stop) {
+            findings[i] = workers[w].run(queries[i], {log_alpha, exhaustive, trace}, stop);
+        });
+
+        nb::list results, traced;
+        for (size_t i = 0; i < findings.size(); ++i) {
+            results.append(convert(findings[i]));
+            for (auto& [set, outcome] : findings[i].trace)
+                traced.append(nb::make_tuple(batch[i][0], batch[i][1], names.of(set),
+                                             outcome.statistic, outcome.df, outcome.log_p(),
+                                             outcome.rows));
+        }
+        return nb::make_tuple(results, take_totals(), traced);
+    }
+
+    // Tests each pair with nothing given. Pair j < i goes to out[i (i - 1) / 2 + j], as its
+    // log p, or as -inf if it cannot be tested. Returns the totals.
+    nb::list screen(nb::ndarray<float, nb::ndim<1>, nb::c_contig> out, nb::handle tick) {
+        const size_t n = names.size();
+        run_released(n, workers.size(), tick, [&](size_t task, size_t w, auto& stop) {
+            size_t i = n - 1 - task;  // the longest rows first
+            for (size_t j = 0; j < i && !stop; ++j) {
+                Outcome outcome = workers[w].tester.test(j, i, {});
+                if (outcome.ran()) workers[w].totals.add(0, outcome);
+                out.data()[i * (i - 1) / 2 + j] = outcome.ran() ? outcome.log_p() : -infinity;
+            }
+        });
+        return take_totals();
+    }
+
+private:
+    Names names;
+    std::vector<SubsetSearch<Tester>> workers;
+
+    Query convert(nb::tuple fields, std::unordered_map<PyObject*, Set>& pools) const {
+        constexpr int x = 0, y = 1, open = 2, smallest = 3, largest = 4, covered = 5, after = 6,
+                      watch = 7;
+        Query query{names.index(fields[x]), names.index(fields[y]), {}, nb::len(nb::object(fields[open])),
+                    nb::cast<size_t>(fields[smallest]), nb::cast<size_t>(fields[largest]), {},
+                    names.indices_of(fields[watch])};
+        for (int field : {open, covered})
+            for (nb::handle pool : nb::borrow<nb::tuple>(fields[field])) {
+                auto [entry, is_new] = pools.try_emplace(pool.ptr());
+                if (is_new) entry->second = names.sorted(pool);
+                query.pools.push_back(&entry->second);
+            }
+        if (!fields[after].is_none()) query.after = names.sorted(fields[after]);
+        return query;
+    }
+
+    nb::tuple convert(const Finding& found) const {
+        nb::object given = found.asked ? nb::object(names.of(found.given)) : nb::none();
+        nb::object votes = nb::tuple();
+        if (!found.with.empty()) {
+            nb::list each;
+            for (size_t w = 0; w < found.with.size(); ++w)
+                each.append(nb::make_tuple(found.with[w].count, found.with[w].log_p,
+                                           found.without[w].count, found.without[w].log_p));
+            votes = nb::tuple(each);
+        }
+        return nb::make_tuple(given, found.log_p, found.outcome.statistic, found.outcome.df,
+                              nb::steal(PyLong_FromDouble(found.skipped)), votes);
+    }
+
+    nb::list take_totals() {
+        nb::list all;
+        for (auto& worker : workers) {
+            Totals totals = std::exchange(worker.totals, {});
+            all.append(nb::make_tuple(totals.by_depth, totals.rows, totals.fewest_rows));
+        }
+        return all;
+    }
+};

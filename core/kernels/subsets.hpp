@@ -1,0 +1,192 @@
+// The search primitive: test one pair given the subsets of some pools, small sets first and
+// then in lexicographic order. `Query` and `Finding` are documented on their Python twins.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "outcome.hpp"
+#include "parallel.hpp"
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+struct Query {
+    int x, y;
+    std::vector<const Set*> pools;  // sorted sets; all but the first `open` are covered
+    size_t open;
+    size_t smallest, largest;
+    std::optional<Set> after;
+    Set watch;
+};
+
+struct Votes {
+    int64_t count = 0;
+    double log_p = -infinity;
+};
+
+struct Finding {
+    Set given;
+    Outcome outcome;
+    double log_p = -infinity;
+    int64_t asked = 0;
+    double skipped = 0;  // can pass any integer type
+    std::vector<Votes> with, without;
+    std::vector<std::pair<Set, Outcome>> trace;
+};
+
+struct SearchOptions {
+    double log_alpha;
+    bool exhaustive, trace;
+};
+
+struct Totals {
+    std::vector<int64_t> by_depth;
+    int64_t rows = 0, fewest_rows = std::numeric_limits<int64_t>::max();
+
+    void add(size_t depth, const Outcome& outcome) {
+        if (by_depth.size() <= depth) by_depth.resize(depth + 1);
+        ++by_depth[depth];
+        rows += outcome.rows, fewest_rows = std::min(fewest_rows, outcome.rows);
+    }
+};
+
+template <class Tester>
+class alignas(64) SubsetSearch {
+public:
+    Tester tester;
+    Totals totals;
+
+    explicit SubsetSearch(Tester tester) : tester(std::move(tester)) {}
+
+    Finding run(const Query& next_query, SearchOptions next_options, const StopFlag& stop_flag) {
+        query = &next_query, options = next_options, stop = &stop_flag, found = {};
+        found.with.resize(query->watch.size()), found.without.resize(query->watch.size());
+        open = (1u << query->open) - 1, covered = (1u << query->pools.size()) - 1 - open;
+        merge_pools();
+        size = std::max(query->smallest, query->after ? query->after->size() : 0);
+        for (; size <= std::min(query->largest, candidates.size()); ++size) {
+            bool resumed = query->after && size == query->after->size();
+            int64_t asked = found.asked;
+            double skipped = found.skipped;
+            bound_strata();
+            set.clear();
+            if (extend(0, open | covered, 1, resumed)) break;
+            if (resumed || most_strata == infinity) continue;
+            found.skipped = skipped + sets_in_all() - double(found.asked - asked);
+            if (cheapest[size] > most_strata) break;  // and so is every larger set
+        }
+        return std::move(found);
+    }
+
+private:
+    using Pools = unsigned;  // one bit a pool
+    struct Candidate {
+        int variable;
+        Pools pools, pools_of_rest;  // those that hold it; those that hold all from it on
+    };
+
+    const Query* query;
+    SearchOptions options;
+    const StopFlag* stop;
+    Finding found;
+    Pools open, covered;
+    std::vector<Candidate> candidates;
+    std::vector<Pools> membership;  // by variable; all zero between queries
+    Set set, merged, scratch;
+    size_t size;
+    double most_strata;
+    std::vector<double> cheapest;  // the fewest strata that k more variables can make
+
+    void merge_pools() {
+        merged.clear(), candidates.clear();
+        for (size_t p = 0; p < query->pools.size(); ++p) {
+            const Set& pool = *query->pools[p];
+            if (!pool.empty() && membership.size() <= size_t(pool.back()))
+                membership.resize(pool.back() + 1);
+            for (int variable : pool) membership[variable] |= 1u << p;
+            if (p >= query->open) continue;
+            scratch.resize(merged.size() + pool.size());
+            scratch.erase(std::ranges::set_union(merged, pool, scratch.begin()).out, scratch.end());
+            merged.swap(scratch);
+        }
+        for (int variable : merged)
+            if (variable != query->x && variable != query->y)
+                candidates.push_back({variable, membership[variable], 0});
+        for (const Set* pool : query->pools)
+            for (int variable : *pool) membership[variable] = 0;
+        Pools rest = ~0u;
+        for (size_t i = candidates.size(); i--;)
+            candidates[i].pools_of_rest = rest &= candidates[i].pools;
+    }
+
+    void bound_strata() {
+        most_strata = tester.most_strata(query->x, query->y, size);
+        cheapest.assign(size + 1, 1);
+        if (most_strata == infinity) return;
+        scratch.clear();
+        for (const Candidate& c : candidates) scratch.push_back(tester.levels(c.variable));
+        std::ranges::sort(scratch);
+        for (size_t k = 1; k <= size; ++k) cheapest[k] = cheapest[k - 1] * scratch[k - 1];
+    }
+
+    // How many sets of this size the query asks for, by inclusion and exclusion over its pools.
+    double sets_in_all() const {
+        double total = 0;
+        for (Pools some = 1; some <= (open | covered); ++some) {
+            if (!(some & open)) continue;
+            double n = 0, sets = 1;
+            for (const Candidate& c : candidates) n += (c.pools & some) == some;
+            for (size_t k = 0; k < size; ++k) sets = sets * (n - k) / (k + 1);
+            total += std::popcount(some) % 2 ? sets : -sets;
+        }
+        return std::isfinite(total) ? std::round(total) : 0;
+    }
+
+    // Completes `set` from the candidates at `from` and later. `pools` hold all of it so far, and
+    // `tied` says that it is a prefix of `after`. Returns true when the search is over.
+    bool extend(size_t from, Pools pools, double strata, bool tied) {
+        size_t wanted = size - set.size();
+        if (stop->load(std::memory_order_relaxed)) return true;
+        if (!wanted) return !tied && !(pools & covered) && ask();
+        for (size_t i = from; i + wanted <= candidates.size(); ++i) {
+            auto [variable, its_pools, pools_of_rest] = candidates[i];
+            if (pools & covered & pools_of_rest) break;
+            if (!(pools & open & its_pools)) continue;
+            if (tied && variable < (*query->after)[set.size()]) continue;
+            double more_strata = strata * tester.levels(variable);
+            if (more_strata * cheapest[wanted - 1] > most_strata) continue;
+            bool still_tied = tied && variable == (*query->after)[set.size()];
+            set.push_back(variable);
+            if (extend(i + 1, pools & its_pools, more_strata, still_tied)) return true;
+            set.pop_back();
+        }
+        return false;
+    }
+
+    bool ask() {
+        Outcome outcome = tester.test(query->x, query->y, set);
+        if (!outcome.ran()) {
+            ++found.skipped;
+            return false;
+        }
+        ++found.asked;
+        totals.add(size, outcome);
+        if (options.trace) found.trace.emplace_back(set, outcome);
+        if (query->watch.empty() && found.log_p <= options.log_alpha &&
+            outcome.dominates(found.outcome))
+            return false;
+
+        double log_p = outcome.log_p();
+        bool separates = log_p > options.log_alpha;
+        if (log_p > found.log_p) found.given = set, found.outcome = outcome, found.log_p = log_p;
+        for (size_t w = 0; w < query->watch.size(); ++w) {
+            bool holds = std::ranges::binary_search(set, query->watch[w]);
+            Votes& votes = (holds ? found.with : found.without)[w];
+            votes.count += separates, votes.log_p = std::max(votes.log_p, log_p);
+        }
+        return separates && !options.exhaustive;
+    }
+};

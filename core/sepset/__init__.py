@@ -1,0 +1,32 @@
+"""Learn the structure of Bayesian and Markov networks from tables.
+
+Each command is a function with the same option names. Only the names listed here are public.
+"""
+
+from sepset.commands.graphs import compare
+from sepset.commands.patterns import pc, sgs
+from sepset.commands.simulate import Sample, simulate
+from sepset.commands.single_test import test
+from sepset.errors import InputError
+from sepset.files import require_writable, write_files
+from sepset.formats import FORMATS, format_of, load
+from sepset.graph.graph import Edge, Graph
+from sepset.result import Result
+
+__all__ = [
+    "FORMATS",
+    "Edge",
+    "Graph",
+    "InputError",
+    "Result",
+    "Sample",
+    "compare",
+    "format_of",
+    "load",
+    "pc",
+    "require_writable",
+    "sgs",
+    "simulate",
+    "test",
+    "write_files",
+]

@@ -1,0 +1,46 @@
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Tick = Callable[[int, int], bool]
+_Totals = list[tuple[list[int], int, int]]  # a thread's tests by depth, their rows, the fewest
+
+def instruction_sets() -> list[str]: ...
+
+class Categorical:
+    def __init__(
+        self,
+        codes: Sequence[NDArray[np.int16]],
+        levels: Sequence[int],
+        rows: int,
+        instruction_set: str,
+        jobs: int,
+        tick: _Tick,
+        /,
+    ) -> None: ...
+
+class Gaussian:
+    def __init__(self, correlations: NDArray[np.float64], rows: int, /) -> None: ...
+
+class _Searcher:
+    def search(
+        self, queries: list[Any], log_alpha: float, exhaustive: bool, trace: bool, tick: _Tick, /
+    ) -> tuple[list[tuple[Any, ...]], _Totals, list[tuple[Any, ...]]]: ...
+    def screen(self, out: NDArray[np.float32], tick: _Tick, /) -> _Totals: ...
+
+class ContingencySearcher(_Searcher):
+    def __init__(
+        self,
+        names: list[str],
+        table: Categorical,
+        pearson: bool,
+        classic_df: bool,
+        rows_per_df: float,
+        jobs: int,
+        /,
+    ) -> None: ...
+
+class GaussianSearcher(_Searcher):
+    def __init__(self, names: list[str], table: Gaussian, jobs: int, /) -> None: ...

@@ -1,0 +1,31 @@
+"""The time limit and the progress display, which long loops consult through one call."""
+
+import time
+from collections.abc import Callable
+
+Progress = Callable[[str, int, int], None]
+"""Told the current stage, and how much of it is done out of how much."""
+
+
+class Clock:
+    def __init__(self, time_limit: float | None = None, progress: Progress | None = None) -> None:
+        self.stage = "starting"
+        self.expired = False  # some work was left undone
+        self._started = self._lap_started = time.perf_counter()
+        self._limit = float("inf") if time_limit is None else time_limit
+        self._progress = progress
+
+    def tick(self, done: int = 0, total: int = 0) -> bool:
+        """Show progress, and return whether there is time to go on."""
+        if self._progress:
+            self._progress(self.stage, done, total)
+        self.expired = self.expired or self.remaining() <= 0
+        return not self.expired
+
+    def remaining(self) -> float:
+        return self._limit - (time.perf_counter() - self._started)
+
+    def lap(self) -> float:
+        """Seconds since the previous lap."""
+        previous, self._lap_started = self._lap_started, time.perf_counter()
+        return round(self._lap_started - previous, 6)

@@ -1,0 +1,1 @@
+"""Each command as a function: read the input, run the algorithm, write the report."""

@@ -1,0 +1,71 @@
+"""The learners that find a Bayesian network's pattern from independence tests."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from sepset.commands.inputs import Data
+from sepset.commands.learning import learn_from_source
+from sepset.constraint.orient import learn_structure
+from sepset.constraint.pc import separators_interlaced
+from sepset.constraint.sgs import separators_basic
+from sepset.constraint.skeleton import Skeleton
+from sepset.graph.meek import Orientation
+from sepset.graph.patterns import colliders, is_pattern, representative
+from sepset.independence.source import Source
+from sepset.options import PatternOptions
+from sepset.result import Result
+
+Search = Callable[[Source, int | None], Skeleton]
+
+
+def sgs(data: "Data | None" = None, *, exhaustive: bool = False, **options: Any) -> Result:
+    """Learn a pattern by looking for each pair's separator among all subsets.
+
+    `data` is a DataFrame or a path. The options are the command's, as in `alpha=0.05`.
+    """
+    return _learn("sgs", data, options, partial(separators_basic, exhaustive=exhaustive))
+
+
+def pc(data: "Data | None" = None, *, textbook: bool = False, **options: Any) -> Result:
+    """Learn a pattern by thinning out the complete graph.
+
+    `data` is a DataFrame or a path. The options are the command's, as in `alpha=0.05`.
+    """
+    return _learn("pc", data, options, partial(separators_interlaced, textbook=textbook))
+
+
+def _learn(command: str, data: "Data | None", given: dict[str, Any], search: Search) -> Result:
+    options = PatternOptions(**given)
+    return learn_from_source(command, data, options, partial(learn_pattern, search, options))
+
+
+def learn_pattern(search: Search, options: PatternOptions, source: Source) -> Result:
+    skeleton = search(source, options.max_depth)
+    separators = {key: found.given for key, found in skeleton.separators.items() if found.given}
+    # An exact source has no p-values to weigh, and any one separator tells the truth.
+    rule = options.colliders or ("first" if source.exact else "max-p")
+    if source.clock.expired:  # an unfinished skeleton has triples that only look unshielded
+        return Result(skeleton.graph.copy("pdag"), {}, separators)
+    state = learn_structure(skeleton, rule)
+    report: dict[str, Any] = {
+        "colliders": rule,
+        "conflicts": state.conflicts,
+        "ambiguous_triples": len(state.ambiguous),
+    }
+    if options.dag:
+        report["consistent_extension"] = _extend(state, source.warnings)
+    elif is_pattern(state.graph):
+        state.graph.kind = "cpdag"
+    return Result(state.graph, report, separators)
+
+
+def _extend(state: Orientation, warnings: list[str]) -> bool:
+    before = colliders(state.graph)
+    added = colliders(representative(state)) - before
+    if added:
+        warnings.append(
+            "The pattern has no consistent extension. This DAG keeps all its edges and arrows, "
+            f"and adds {len(added)} collider(s), such as {'{} -> {} <- {}'.format(*min(added))}."
+        )
+    return not added

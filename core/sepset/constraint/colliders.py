@@ -1,0 +1,99 @@
+"""Which unshielded triples x - z - y are colliders: those whose ends are separated without z."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from math import inf
+from typing import NamedTuple
+
+from sepset.constraint.skeleton import Separator, Skeleton
+from sepset.graph.graph import Pair
+from sepset.graph.meek import Triple
+from sepset.independence.query import Finding, Query, Votes
+
+
+def _max_p(votes: Votes) -> bool | None:
+    """Trust the set that makes the ends look most independent (Ramsey 2016)."""
+    if votes.log_p_with == votes.log_p_without:
+        return None
+    return votes.log_p_without > votes.log_p_with
+
+
+def _majority(votes: Votes) -> bool | None:
+    """Most separators decide (Colombo and Maathuis 2014)."""
+    if votes.separators_with == votes.separators_without:
+        return None
+    return votes.separators_without > votes.separators_with
+
+
+def _conservative(votes: Votes) -> bool | None:
+    """All separators must agree (Ramsey, Spirtes and Zhang 2006)."""
+    return None if votes.separators_with and votes.separators_without else _majority(votes)
+
+
+# Each says yes, no, or None for ambiguous. `first` has only the skeleton's separator to go by.
+RULES: dict[str, Callable[[Votes], bool | None]] = {
+    "max-p": _max_p,
+    "majority": _majority,
+    "conservative": _conservative,
+    "first": _majority,
+}
+
+
+class Triples(NamedTuple):
+    colliders: list[Triple]  # strongest first
+    ambiguous: set[Triple]
+
+
+def classify_triples(skeleton: Skeleton, rule: str) -> Triples:
+    strength, ambiguous = {}, set()
+    for triple, votes in _poll(skeleton, look_further=rule != "first").items():
+        separated = votes.separators_with or votes.separators_without
+        is_collider = RULES[rule](votes) if separated else None
+        if is_collider:
+            m = os.environ.get("STR", "a")
+            w = votes.log_p_with if votes.log_p_with > -inf else 0
+            strength[triple] = {"a": votes.log_p_without - w, "b": votes.log_p_without, "c": -max(skeleton.unseparated[min(triple[:2]), max(triple[:2])][1], skeleton.unseparated[min(triple[1:]), max(triple[1:])][1])}[m]
+        elif is_collider is None:
+            ambiguous.add(triple)
+    return Triples(sorted(strength, key=lambda triple: (-strength[triple], triple)), ambiguous)
+
+
+def _poll(skeleton: Skeleton, look_further: bool) -> dict[Triple, Votes]:
+    """Resume each pair's search behind its separator, so that no test is asked twice."""
+    middles: dict[Pair, list[str]] = defaultdict(list)
+    for x, z, y in skeleton.graph.unshielded_triples():
+        middles[x, y].append(z)
+    known = {ends: skeleton.separator(*ends) for ends in middles}
+    fan = skeleton.fans()
+    queries = []
+    for (x, y), separator in known.items():
+        if separator is None:
+            queries.append(Query(x, y, (fan[x], fan[y]), 1, skeleton.max_depth))
+        elif look_further:
+            largest = min(max(len(separator.given) + int(os.environ.get("PLUS", 1)), int(os.environ.get("MIN", 2))), skeleton.max_depth)
+            queries.append(
+                Query(
+                    x, y, (fan[x], fan[y]), 1, largest, separator.covered, separator.given,
+                    watch=tuple(middles[x, y]),
+                )
+            )  # fmt: skip
+    source = skeleton.source
+    source.ledger.phase = source.clock.stage = "orientation"
+    findings = source.search(queries, exhaustive=True)
+    further = {(query.x, query.y): found for query, found in zip(queries, findings, strict=True)}
+    return {
+        (x, z, y): _tally(z, i, known[x, y], further.get((x, y)))
+        for (x, y), names in middles.items()
+        for i, z in enumerate(names)
+    }
+
+
+def _tally(z: str, index: int, separator: Separator | None, further: Finding | None) -> Votes:
+    votes = further.votes[index] if further and further.votes else (0, -inf, 0, -inf)
+    n_with, log_p_with, n_without, log_p_without = votes
+    if separator is None:
+        return Votes(*votes)
+    if z in separator.given:
+        return Votes(n_with + 1, max(log_p_with, separator.log_p), n_without, log_p_without)
+    return Votes(n_with, log_p_with, n_without + 1, max(log_p_without, separator.log_p))

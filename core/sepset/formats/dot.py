@@ -1,0 +1,130 @@
+"""Graphviz DOT. pydot parses it; writing is done here, since pydot's quoting changes names."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from sepset.errors import InputError
+from sepset.formats.building import add_edge
+from sepset.graph.graph import ARROW, CIRCLE, KINDS, TAIL, Edge, Graph, Mark
+from sepset.result import Result
+
+# Graphviz draws a name as a label, and reads escapes and entities in it.
+_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "&#13;", "&": "&amp;"}
+_UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
+
+_ENDS = {
+    "-->": {},
+    "---": {"dir": "none"},
+    "<->": {"dir": "both"},
+    "o->": {"dir": "both", "arrowtail": "odot"},
+    "o-o": {"dir": "both", "arrowtail": "odot", "arrowhead": "odot"},
+    "--o": {"arrowhead": "odot"},
+}
+_LOOK = """\
+  node [shape=box, style="rounded,filled", fillcolor="#f1f5f9", color="#475569", \
+fontname="Helvetica", fontsize=12, height=0.35, width=0.6, margin="0.12,0.05"];
+  edge [color="#334155", arrowsize=0.7, fontname="Helvetica", fontsize=9];"""
+
+
+def quote(text: object) -> str:
+    return '"' + "".join(_ESCAPES.get(character, character) for character in str(text)) + '"'
+
+
+def write(result: Result) -> str:
+    graph = result.graph
+    undirected = graph.kind == "undirected"
+    settings: dict[str, object] = {"kind": graph.kind, "pad": 0.15, "fontname": "Helvetica"}
+    if undirected:
+        settings |= {"layout": "neato", "overlap": "false", "splines": "true", "sep": "+8"}
+    else:
+        settings |= {"nodesep": 0.3, "ranksep": 0.45}
+    if result.partial:
+        settings["label"] = "partial result: stopped by the time limit"
+    lines = [f"{'graph' if undirected else 'digraph'} {{", f"  graph{_list(settings)};", _LOOK]
+    # Graphviz takes a name that starts with % for one of its own, and would not draw it.
+    lines += [f"  {quote(n)}{_list({'label': n} if n[:1] == '%' else {})};" for n in graph.nodes]
+    for edge in graph.edges:
+        ends = f"{quote(edge.source)} {'--' if undirected else '->'} {quote(edge.target)}"
+        lines.append(f"  {ends}{_list(_style(graph, edge, undirected))};")
+    return "\n".join(lines) + "\n}\n"
+
+
+def _style(graph: Graph, edge: Edge, undirected: bool) -> dict[str, object]:
+    return {} if undirected else dict(_ENDS[edge.type])
+
+
+def _list(attributes: dict[str, object]) -> str:
+    items = ", ".join(f"{key}={quote(value)}" for key, value in attributes.items())
+    return f" [{items}]" if items else ""
+
+
+def read(text: str) -> Result:
+    from pydot.dot_parser import GraphParser
+    from pyparsing import ParseBaseException
+
+    try:
+        parsed, *others = GraphParser.parser.parse_string(text, parse_all=True)
+    except ParseBaseException as error:
+        raise InputError(f"line {error.lineno} is not valid DOT. Check it with `dot`.") from None
+    if others:
+        raise InputError("it holds several graphs. Keep one.")
+    graph = Graph()
+    direction = "forward" if parsed.get_type() == "digraph" else "none"
+    _read_block(parsed.obj_dict, {"dir": direction}, graph)
+    if not graph.edges and direction == "none":
+        graph.kind = "undirected"
+    for settings in [parsed.get_attributes(), *parsed.get_graph_defaults()]:
+        if (kind := _unquote(settings.get("kind", ""))) in KINDS:
+            graph.declare(kind)
+    return Result(graph)
+
+
+def _read_block(block: Any, defaults: dict[str, str], graph: Graph) -> list[str]:
+    """Add a graph's or subgraph's statements in their order. Returns the nodes that it names."""
+    named = []
+    for statement in sorted(_statements(block), key=lambda s: s["sequence"]):
+        attributes = {key: _unquote(value or "") for key, value in statement["attributes"].items()}
+        if statement["type"] == "edge":
+            sources, targets = (_read_end(end, defaults, graph) for end in statement["points"])
+            named += sources + targets
+            style = defaults | attributes
+            for a, b in ((a, b) for a in sources for b in targets if style.get("style") != "invis"):
+                add_edge(graph, a, b, *_marks(style))
+        elif statement["type"] != "node":
+            named += _read_block(statement, defaults, graph)
+        elif statement["name"].lower() == "edge":
+            defaults = defaults | attributes
+        elif statement["name"].lower() not in ("node", "graph"):
+            named += _read_end(statement["name"], defaults, graph)
+    return named
+
+
+def _statements(block: Any) -> Iterator[Any]:
+    for section in "nodes", "edges", "subgraphs":
+        for same_name in block[section].values():
+            yield from same_name
+
+
+def _read_end(end: Any, defaults: dict[str, str], graph: Graph) -> list[str]:
+    if not isinstance(end, str):
+        return _read_block(end, defaults, graph)
+    without_port = re.match(r'"(?:[^"\\]|\\.)*"|<.*>|[^:]*', end, re.DOTALL)
+    name = _unquote(without_port[0] if without_port else end)
+    graph.add_node(name)
+    return [name]
+
+
+def _marks(style: dict[str, str]) -> tuple[Mark, Mark]:
+    def mark(shape: str, drawn_if: str) -> Mark:
+        if style["dir"] not in (drawn_if, "both"):
+            return TAIL
+        return {"none": TAIL, "odot": CIRCLE}.get(style.get(shape, ""), ARROW)
+
+    return mark("arrowtail", "back"), mark("arrowhead", "forward")
+
+
+def _unquote(text: str) -> str:
+    if not text.startswith('"'):
+        return text
+    return re.sub("|".join(map(re.escape, _UNESCAPES)), lambda m: _UNESCAPES[m[0]], text[1:-1])

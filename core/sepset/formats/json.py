@@ -1,0 +1,72 @@
+"""The `sepset/1` JSON document. It is the one format that holds all of a result."""
+
+import json
+from typing import Any
+
+from sepset.errors import InputError, require_known
+from sepset.formats.building import add_edge, marks_of
+from sepset.graph.graph import Graph, pair
+from sepset.result import Result
+
+SCHEMA = "sepset/1"
+
+
+def dumps(document: dict[str, Any]) -> str:
+    """JSON with a line for each key, and for each record of a list: short, and good for diffs."""
+
+    def compact(value: Any) -> str:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+    def spread(value: Any, indent: str) -> str:
+        inner = indent + "  "
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return "[\n" + ",\n".join(inner + compact(item) for item in value) + f"\n{indent}]"
+        if isinstance(value, dict) and value and len(indent) < 4:
+            lines = (f"{inner}{compact(key)}: {spread(item, inner)}" for key, item in value.items())
+            return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+        return compact(value)
+
+    return spread(document, "") + "\n"
+
+
+def write(result: Result) -> str:
+    graph = result.graph
+    document = {
+        "schema": SCHEMA,
+        "kind": graph.kind,
+        "nodes": graph.nodes,
+        "edges": [
+            {"from": a, "to": b, "type": edge_type, **graph.attributes(a, b)}
+            for a, b, edge_type in graph.edges
+        ],
+        "separators": [{"pair": p, "given": z} for p, z in sorted(result.separators.items())],
+        "report": {key: value for key, value in result.report.items() if key != "seconds"},
+    }
+    return dumps(document)
+
+
+def read(text: str) -> Result:
+    try:
+        return _from_document(json.loads(text))
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno} is not valid JSON: {error.msg}. Mend it.") from None
+    except InputError:
+        raise
+    except (KeyError, TypeError, AttributeError, ValueError, IndexError) as error:
+        raise InputError(f"it is not a {SCHEMA} graph ({error!r}). See docs/formats.md.") from None
+
+
+def _from_document(document: dict[str, Any]) -> Result:
+    if document.get("schema", SCHEMA) != SCHEMA:
+        raise InputError(f"its schema is {document['schema']!r}, not {SCHEMA}. Upgrade sepset.")
+    graph = Graph(map(str, document["nodes"]))
+    ends = {str(edge[end]): None for edge in document["edges"] for end in ("from", "to")}
+    require_known(ends, graph.nodes, "in an edge")
+    for edge in document["edges"]:
+        a, b = str(edge.pop("from")), str(edge.pop("to"))
+        add_edge(graph, a, b, *marks_of(edge.pop("type", "-->")))
+        graph.attributes(a, b).update(edge)
+    if "kind" in document:
+        graph.declare(document["kind"])
+    separators = {pair(*s["pair"]): tuple(s["given"]) for s in document.get("separators", ())}
+    return Result(graph, dict(document.get("report", {})), separators)

@@ -1,0 +1,28 @@
+"""Pictures, drawn by Graphviz."""
+
+import shutil
+import subprocess
+
+from sepset.errors import InputError
+
+
+def graphviz_found() -> bool:
+    return shutil.which("dot") is not None
+
+
+def require_graphviz() -> None:
+    if not graphviz_found():
+        raise InputError(
+            "A picture needs Graphviz, and `dot` is not on the PATH. Install it "
+            "(apt install graphviz, brew install graphviz), or write a .dot file."
+        )
+
+
+def draw(dot: str, format: str) -> bytes:
+    require_graphviz()
+    sharp = ["-Gdpi=144"] if format == "png" else []
+    done = subprocess.run(["dot", f"-T{format}", *sharp], input=dot.encode(), capture_output=True)
+    if done.returncode:
+        reason = done.stderr.decode(errors="replace").strip()
+        raise InputError(f"Graphviz could not draw the graph ({reason}). Write a .dot file.")
+    return done.stdout

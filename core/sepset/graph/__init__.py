@@ -1,0 +1,1 @@
+"""One graph type with edge marks, and the algorithms over it."""

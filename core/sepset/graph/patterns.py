@@ -1,0 +1,52 @@
+"""Between a DAG and its pattern, the graph of all DAGs that imply the same independences."""
+
+from itertools import combinations
+
+from sepset.graph.graph import TAIL, Graph
+from sepset.graph.meek import Orientation, Triple, affected_by, saturate
+
+
+def colliders(graph: Graph) -> set[Triple]:
+    """Each x -> z <- y whose ends are not adjacent, with x before y."""
+    return {
+        (x, z, y)
+        for z in graph.nodes
+        for x, y in combinations(sorted(graph.parents(z)), 2)
+        if not graph.adjacent(x, y)
+    }
+
+
+def pattern_of(dag: Graph) -> Graph:
+    """The skeleton and the colliders fix the class (Verma and Pearl 1990)."""
+    state = Orientation(dag.copy("cpdag", every_mark=TAIL))
+    for x, z, y in colliders(dag):
+        state.graph.orient(x, z)
+        state.graph.orient(y, z)
+    saturate(state)
+    return state.graph
+
+
+def representative(state: Orientation) -> Graph:
+    """Figure 5: direct every remaining edge, making no new collider that can be avoided.
+
+    If the pattern has a consistent extension, this is one. It is acyclic in any case.
+    """
+    graph = state.graph
+    saturate(state)
+    for a, b in graph.pairs():
+        if graph.is_undirected(a, b):
+            a, b = (b, a) if state.obstacle(a, b) else (a, b)
+            state.orient(a, b, "a free choice for --dag")
+            saturate(state, affected_by(graph, a, b))
+    graph.kind = "dag"
+    return graph
+
+
+def extension(pattern: Graph) -> Graph:
+    """A representative of the pattern, which is left as it is."""
+    return representative(Orientation(pattern.copy()))
+
+
+def is_pattern(graph: Graph) -> bool:
+    """Whether the graph is exactly the pattern of some DAG."""
+    return pattern_of(extension(graph)) == graph

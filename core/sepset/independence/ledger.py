@@ -1,0 +1,56 @@
+"""The count of the tests, and their trace."""
+
+import csv
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO
+
+from sepset.formats.cells import shield
+from sepset.formats.statements import quote
+from sepset.independence.query import Given
+
+SKELETON_PHASES = ("skeleton", "adding", "removing")
+
+
+class Ledger:
+    def __init__(self, trace: TextIO | None = None) -> None:
+        self.phase = "skeleton"
+        self.by_phase: Counter[str] = Counter()
+        self.by_depth: Counter[int] = Counter()  # the skeleton's tests only
+        self.skipped = 0
+        self._trace = trace and csv.writer(trace, lineterminator="\n")
+        if self._trace:
+            self._trace.writerow(
+                ["phase", "x", "y", "given", "depth", "statistic", "df", "p", "independent", "rows"]
+            )
+
+    @property
+    def tracing(self) -> bool:
+        return self._trace is not None
+
+    def count(self, by_depth: Iterable[tuple[int, int]]) -> None:
+        for depth, tests in by_depth:
+            self.by_phase[self.phase] += tests
+            if tests and self.phase in SKELETON_PHASES:
+                self.by_depth[depth] += tests
+
+    def trace(self, x: str, y: str, given: Given, holds: bool, outcome: Sequence[Any] = ()) -> None:
+        """Write one test. A table's `outcome` is its statistic, df, log p and rows."""
+        if self._trace:
+            statistic, df, log_p, rows = outcome or (None,) * 4
+            names = shield(x), shield(y), shield(" ".join(map(quote, given)))
+            p = None if log_p is None else math.exp(log_p)
+            verdict = "true" if holds else "false"
+            self._trace.writerow([self.phase, *names, len(given), statistic, df, p, verdict, rows])
+
+    def report(self) -> dict[str, Any]:
+        depths = range(max(self.by_depth, default=-1) + 1)
+        return {
+            "total": self.by_phase.total(),
+            "skeleton": self.by_depth.total(),
+            "orientation": 0,
+            **self.by_phase,
+            "skipped": self.skipped,
+            "by_depth": [self.by_depth[depth] for depth in depths],
+        }

@@ -1,0 +1,78 @@
+"""The interface through which every algorithm asks its questions."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sepset.clock import Clock
+from sepset.graph.graph import Pair
+from sepset.independence.ledger import Ledger
+from sepset.independence.query import Finding, Query
+
+
+class Marginals:
+    """The log p of every pair with nothing given, packed as a lower triangle.
+
+    A pair that cannot be tested has -inf, and one that the time limit cut off has NaN.
+    """
+
+    def __init__(self, variables: Sequence[str]) -> None:
+        self._variables = variables
+        self._index = {name: i for i, name in enumerate(variables)}
+        self.log_p: NDArray[np.float32] = np.full(math.comb(len(variables), 2), np.nan, np.float32)
+
+    def of(self, x: str, y: str) -> float:
+        j, i = sorted((self._index[x], self._index[y]))
+        return float(self.log_p[i * (i - 1) // 2 + j])
+
+    def where(self, chosen: NDArray[np.bool_]) -> Iterator[tuple[Pair, float]]:
+        places = np.flatnonzero(chosen)
+        row_starts = np.arange(len(self._variables)).cumsum()
+        rows = np.searchsorted(row_starts, places, side="right")
+        names = np.array(self._variables, dtype=object)
+        pairs = zip(names[places - row_starts[rows - 1]], names[rows], strict=True)
+        return zip(pairs, self.log_p[places].tolist(), strict=True)
+
+
+class Source(ABC):
+    """Answers batches of queries, and counts the tests in its `ledger`."""
+
+    exact: bool
+    """Whether its answers are certain, and not the results of statistical tests."""
+
+    def __init__(self, nodes: Sequence[str], alpha: float = 0.5) -> None:
+        self.nodes = list(nodes)  # as the user ordered them
+        self.variables = sorted(nodes)  # those that can depend on others
+        self.log_alpha = math.log(alpha)
+        self.warnings: list[str] = []
+        self.ledger = Ledger()
+        self.clock = Clock()
+
+    @abstractmethod
+    def search(self, queries: list[Query], exhaustive: bool = False) -> list[Finding]:
+        """Answer each query with its first separator, or else its weakest association.
+
+        An exhaustive search goes on past separators. When time is up, a query is answered from
+        the tests made so far.
+        """
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """What a report says about this source."""
+
+    def separates(self, finding: Finding) -> bool:
+        return finding.log_p > self.log_alpha
+
+    def screen(self) -> Marginals:
+        """Test every pair with nothing given."""
+        marginals = Marginals(self.variables)
+        queries = [
+            Query.single(x, y, ()) for i, y in enumerate(self.variables) for x in self.variables[:i]
+        ]
+        findings = self.search(queries)
+        marginals.log_p[:] = [f.log_p if f.given == () or f.skipped else np.nan for f in findings]
+        return marginals

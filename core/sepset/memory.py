@@ -1,0 +1,27 @@
+"""Refusing work that cannot fit in memory, before any of it is allocated."""
+
+import os
+from pathlib import Path
+
+from sepset.errors import InputError
+
+
+def available_bytes() -> int:
+    """The machine's memory, or less under a container's or a shell's limit."""
+    import resource
+
+    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    container = Path("/sys/fs/cgroup/memory.max")
+    if container.exists() and (text := container.read_text().strip()).isdigit():
+        limits.append(int(text))
+    if (address_space := resource.getrlimit(resource.RLIMIT_AS)[0]) > 0:
+        limits.append(address_space)
+    return min(limits)
+
+
+def require_memory(needed: float, what: str, way_out: str) -> None:
+    if needed > 2**26 and needed > 0.8 * (available := available_bytes()):
+        raise InputError(
+            f"{what} would need about {needed / 1e9:,.1f} GB of memory, "
+            f"and there is {available / 1e9:,.1f} GB. {way_out}"
+        )

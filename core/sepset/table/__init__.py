@@ -1,0 +1,1 @@
+"""From a CSV file or a DataFrame to typed columns."""
