@@ -8,11 +8,12 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from sepset.errors import InputError
 
 FilePath = str | os.PathLike[str]
+_Path = TypeVar("_Path", bound=FilePath)
 
 
 def label(path: FilePath) -> str:
@@ -85,7 +86,7 @@ def atomic_writer(path: FilePath) -> Iterator[BinaryIO]:
         raise InputError(f"Cannot write {path}: {error.strerror}. Pick another place.") from None
 
 
-def write_files(contents: Mapping[FilePath, bytes]) -> None:
+def write_files(contents: Mapping[_Path, bytes]) -> None:
     """Write several files: all of them, or on an error none."""
     with ExitStack() as stack:
         for path, content in contents.items():

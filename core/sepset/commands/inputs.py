@@ -1,6 +1,5 @@
 """Opening what a command was given: a table, statements or an oracle."""
 
-import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
@@ -54,7 +53,5 @@ def asking(given: Table | Source, options: SourceOptions, clock: Clock) -> Itera
         yield source
         return
     with atomic_writer(options.trace) as stream:
-        trace = io.TextIOWrapper(stream, "utf-8", newline="")
-        source.ledger = Ledger(trace)
+        source.ledger = Ledger(stream)
         yield source
-        trace.detach()

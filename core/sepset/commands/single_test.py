@@ -15,9 +15,7 @@ from sepset.options import Names, SourceOptions, split_names
 from sepset.table.table import Table
 
 
-def test(
-    data: "Data | None", x: str, y: str, given: Names = (), **options: Any
-) -> dict[str, Any]:
+def test(data: "Data | None", x: str, y: str, given: Names = (), **options: Any) -> dict[str, Any]:
     """Test whether x is independent of y given others: the `statistic`, `df`, `p` and more."""
     settings = SourceOptions(**options)
     opened = read_input(data, settings)

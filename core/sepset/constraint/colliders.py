@@ -1,6 +1,5 @@
 """Which unshielded triples x - z - y are colliders: those whose ends are separated without z."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable
 from math import inf
@@ -51,9 +50,8 @@ def classify_triples(skeleton: Skeleton, rule: str) -> Triples:
         separated = votes.separators_with or votes.separators_without
         is_collider = RULES[rule](votes) if separated else None
         if is_collider:
-            m = os.environ.get("STR", "a")
-            w = votes.log_p_with if votes.log_p_with > -inf else 0
-            strength[triple] = {"a": votes.log_p_without - w, "b": votes.log_p_without, "c": -max(skeleton.unseparated[min(triple[:2]), max(triple[:2])][1], skeleton.unseparated[min(triple[1:]), max(triple[1:])][1])}[m]
+            rival = votes.log_p_with if votes.log_p_with > -inf else 0
+            strength[triple] = votes.log_p_without - rival
         elif is_collider is None:
             ambiguous.add(triple)
     return Triples(sorted(strength, key=lambda triple: (-strength[triple], triple)), ambiguous)
@@ -71,7 +69,8 @@ def _poll(skeleton: Skeleton, look_further: bool) -> dict[Triple, Votes]:
         if separator is None:
             queries.append(Query(x, y, (fan[x], fan[y]), 1, skeleton.max_depth))
         elif look_further:
-            largest = min(max(len(separator.given) + int(os.environ.get("PLUS", 1)), int(os.environ.get("MIN", 2))), skeleton.max_depth)
+            # Larger sets than these cost most of the time, and measure no better.
+            largest = min(max(len(separator.given), 2), skeleton.max_depth)
             queries.append(
                 Query(
                     x, y, (fan[x], fan[y]), 1, largest, separator.covered, separator.given,

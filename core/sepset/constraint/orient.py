@@ -1,7 +1,5 @@
 """From a skeleton and its separators to a pattern."""
 
-import os
-
 from sepset.constraint.colliders import classify_triples
 from sepset.constraint.skeleton import Skeleton
 from sepset.graph.meek import Orientation, saturate
@@ -21,10 +19,6 @@ def vstructure(skeleton: Skeleton, rule: str) -> Orientation:
     for x, z, y in colliders:
         if obstacle := state.obstacle(x, z) or state.obstacle(y, z):
             state.conflicts.append({"collider": [x, z, y], "dropped_because": obstacle})
-            if os.environ.get("AMB"): state.ambiguous.add((x, z, y))
-            if os.environ.get("HALF"):
-                for end in x, y:
-                    if not state.obstacle(end, z): state.orient(end, z, "")
             continue
         for end in x, y:
             state.orient(end, z, f"the collider {x} -> {z} <- {y}")

@@ -23,7 +23,9 @@ def write(result: Result) -> str:
     extras = sorted({key for a, b in graph.pairs() for key in graph.attributes(a, b)})
     rows: list[list[object]] = [["from", "to", "type", *extras]]
     for a, b, edge_type in graph.edges:
-        rows.append([shield(a), shield(b), _WORDS[edge_type], *map(graph.attributes(a, b).get, extras)])
+        rows.append(
+            [shield(a), shield(b), _WORDS[edge_type], *map(graph.attributes(a, b).get, extras)]
+        )
     blank = [""] * (len(extras) + 2)
     rows += [[shield(node), *blank] for node in graph.nodes if not graph.neighbours(node)]
     return to_csv(rows)

@@ -73,9 +73,11 @@ class Graph:
     def edges(self) -> list[Edge]:
         edges = []
         for a, b in self.pairs():
-            if (self.mark(b, a), self.mark(a, b)) not in TYPE_OF_MARKS:
-                a, b = b, a
-            edges.append(Edge(a, b, TYPE_OF_MARKS[self.mark(b, a), self.mark(a, b)]))
+            marks = self._marks[b][a], self._marks[a][b]
+            if marks in TYPE_OF_MARKS:
+                edges.append(Edge(a, b, TYPE_OF_MARKS[marks]))
+            else:
+                edges.append(Edge(b, a, TYPE_OF_MARKS[marks[::-1]]))
         return sorted(edges)
 
     @property

@@ -1,12 +1,11 @@
 """The count of the tests, and their trace."""
 
-import csv
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, TextIO
+from typing import Any, BinaryIO
 
-from sepset.formats.cells import shield
+from sepset.formats.cells import shield, to_csv
 from sepset.formats.statements import quote
 from sepset.independence.query import Given
 
@@ -14,16 +13,14 @@ SKELETON_PHASES = ("skeleton", "adding", "removing")
 
 
 class Ledger:
-    def __init__(self, trace: TextIO | None = None) -> None:
+    def __init__(self, trace: BinaryIO | None = None) -> None:
         self.phase = "skeleton"
         self.by_phase: Counter[str] = Counter()
         self.by_depth: Counter[int] = Counter()  # the skeleton's tests only
         self.skipped = 0
-        self._trace = trace and csv.writer(trace, lineterminator="\n")
-        if self._trace:
-            self._trace.writerow(
-                ["phase", "x", "y", "given", "depth", "statistic", "df", "p", "independent", "rows"]
-            )
+        self._trace = trace
+        if trace:
+            trace.write(b"phase,x,y,given,depth,statistic,df,p,independent,rows\n")
 
     @property
     def tracing(self) -> bool:
@@ -42,7 +39,8 @@ class Ledger:
             names = shield(x), shield(y), shield(" ".join(map(quote, given)))
             p = None if log_p is None else math.exp(log_p)
             verdict = "true" if holds else "false"
-            self._trace.writerow([self.phase, *names, len(given), statistic, df, p, verdict, rows])
+            row = [self.phase, *names, len(given), statistic, df, p, verdict, rows]
+            self._trace.write(to_csv([row]).encode())
 
     def report(self) -> dict[str, Any]:
         depths = range(max(self.by_depth, default=-1) + 1)

@@ -53,7 +53,9 @@ class TableSource(Source):
         self._searcher: _kernels._Searcher
         if self.test == "fisher-z":
             correlations = as_correlations(columns, table.rows)
-            self._searcher = _kernels.GaussianSearcher(self.variables, correlations, options.threads)
+            self._searcher = _kernels.GaussianSearcher(
+                self.variables, correlations, options.threads
+            )
         else:
             self._searcher = _kernels.ContingencySearcher(
                 self.variables,

@@ -31,4 +31,6 @@ def typed_column(name: str, series: "pd.Series[Any]", kind: str | None) -> Colum
 
 
 def _few_whole_values(numbers: NDArray[np.float64]) -> bool:
-    return bool(np.all(numbers == numbers.round())) and len(pd.unique(numbers)) <= MOST_NUMERIC_LEVELS
+    return (
+        bool(np.all(numbers == numbers.round())) and len(pd.unique(numbers)) <= MOST_NUMERIC_LEVELS
+    )
