@@ -15,7 +15,7 @@ from examples import GARDEN, LECTURE_1, dags, graph, noisy_sample, seeds, shuffl
 from sepset.graph.paths import connected
 from sepset.options import COLLIDER_RULES
 
-LEARNERS = [sepset.sgs, sepset.pc]
+LEARNERS = [sepset.sgs, sepset.pc, sepset.bottomup]
 learners, rules = st.sampled_from(LEARNERS), st.sampled_from(COLLIDER_RULES)
 kinds = st.sampled_from(["categorical", "gaussian"])
 
@@ -31,6 +31,14 @@ def test_the_lectures_example(cli, write, command, by_depth):
     assert found["separators"] == [{"pair": ["A", "D"], "given": ["C"]}]
     assert found["report"]["tests"]["by_depth"] == by_depth
     assert found["report"]["tests"]["total"] == sum(by_depth)
+
+
+def test_bottomup_on_the_lectures_example(write):
+    found = sepset.bottomup(statements=write("i.txt", LECTURE_1))
+    assert found.graph == graph("B --> C, D --> C, C --> A, B --> A")
+    tests = found.report["tests"]
+    assert tests["adding"] + tests["removing"] == tests["skeleton"] <= 20
+    assert found.report["edges_added"] - found.report["edges_removed"] == 4
 
 
 @given(dags(largest=6))

@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 import sepset
-from sepset_cli import networks, tools
+from sepset_cli import check, networks, tools
 
 SECTIONS = {
-    "Learn and check graphs": [networks.sgs, networks.pc],
+    "Learn and check graphs": [networks.sgs, networks.pc, networks.bottomup, check.check_faithful],
     "Tools": [tools.test, tools.simulate, tools.compare],
 }
 

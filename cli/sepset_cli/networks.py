@@ -8,6 +8,8 @@ import sepset
 from sepset_cli import options as opt
 from sepset_cli.output import run_learner
 
+textbook = opt.flag("--textbook", "Update the neighbours after every removal, not once a depth.")
+
 
 @click.command()
 @opt.flag("--exhaustive", "Ask every question, even after a pair is separated.")
@@ -26,7 +28,7 @@ def sgs(**options: Any) -> None:
 
 
 @click.command()
-@opt.flag("--textbook", "Update the neighbours after every edge, not once a depth.")
+@textbook
 @opt.pattern_learner
 def pc(**options: Any) -> None:
     """Bayesian network, by thinning out the complete graph.
@@ -39,3 +41,19 @@ def pc(**options: Any) -> None:
       sepset pc sample_data/garden.csv -o garden.dot -o garden.json
     """
     run_learner(sepset.pc, options)
+
+
+@click.command()
+@textbook
+@opt.pattern_learner
+def bottomup(**options: Any) -> None:
+    """Bayesian network, by adding the strongest edges first.
+
+    It starts with no edges, joins the pair whose weakest association is strongest until all others
+    are separated, and then removes edges as pc does. DATA is a CSV file, or - for standard input.
+
+    \b
+    Example:
+      sepset bottomup sample_data/garden.csv -f json
+    """
+    run_learner(sepset.bottomup, options)

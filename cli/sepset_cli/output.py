@@ -6,15 +6,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 import sepset
 from sepset_cli.options import given
-from sepset_cli.summary import summarise
+from sepset_cli.summary import summary_lines
 
-_INPUTS = ("data", "statements", "oracle", "knowledge", "validation", "evaluate")
+R = TypeVar("R")
+_INPUTS = ("data", "graph", "statements", "oracle", "knowledge", "validation", "evaluate")
 
 
 @dataclass
@@ -48,6 +49,10 @@ class Destination:
         for warning in report.get("warnings", ()):
             click.echo(f"{click.style('Warning:', fg='yellow')} {warning}", err=True)
 
+    def summarise(self, result: sepset.Result) -> None:
+        if not self.quiet:
+            click.echo("\n".join(summary_lines(result)), err=True)
+
 
 def check_paths(outputs: Sequence[str], inputs: Iterable[str]) -> None:
     taken = {Path(path).resolve() for path in inputs}
@@ -71,6 +76,10 @@ def by_extension(formats: Mapping[str, str]) -> Callable[[str], str]:
 
 def as_json(document: Mapping[str, Any]) -> bytes:
     return (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def as_text(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def emit(content: bytes) -> None:
@@ -100,25 +109,32 @@ def progress_bar(quiet: bool) -> Iterator[Callable[[str, int, int], None] | None
         )
 
 
-def run_learner(learner: Callable[..., sepset.Result], options: dict[str, Any]) -> None:
-    destination = Destination.take(options)
-    with progress_bar(destination.quiet) as progress:
-        result = learner(**given(options), progress=progress)
-    destination.deliver(result.render, result.report)
-    if not destination.quiet:
-        click.echo("\n".join(summarise(result)), err=True)
+def run(command: Callable[..., R], options: dict[str, Any], quiet: bool) -> R:
+    with progress_bar(quiet) as progress:
+        return command(**given(options), progress=progress)
+
+
+def exit_if_partial(result: sepset.Result) -> None:
     if result.partial:
         click.echo("Stopped by --time-limit: the result is partial.", err=True)
         sys.exit(3)
 
 
+def run_learner(learner: Callable[..., sepset.Result], options: dict[str, Any]) -> None:
+    destination = Destination.take(options)
+    result = run(learner, options, destination.quiet)
+    destination.deliver(result.render, result.report)
+    destination.summarise(result)
+    exit_if_partial(result)
+
+
 def run_query(
     query: Callable[..., dict[str, Any]],
-    as_text: Callable[[dict[str, Any]], Iterable[str]],
+    lines_of: Callable[[dict[str, Any]], Iterable[str]],
     options: dict[str, Any],
 ) -> None:
     """Run a command whose answer is a small record, shown as text or as JSON."""
     destination = Destination.take(options, by_extension({".txt": "text", ".json": "json"}))
     answer = query(**given(options))
-    text = "".join(f"{line}\n" for line in as_text(answer)).encode()
+    text = as_text(lines_of(answer))
     destination.deliver(lambda format: as_json(answer) if format == "json" else text, answer)

@@ -11,7 +11,7 @@ _EDGE_WORDS = {"-->": "directed", "---": "undirected", "<->": "bidirected"}
 _NOT_PHASES = ("total", "skipped", "by_depth", "sgs_worst_case")
 
 
-def summarise(result: sepset.Result) -> Iterator[str]:
+def summary_lines(result: sepset.Result) -> Iterator[str]:
     report, graph = result.report, result.graph
     types = Counter(_EDGE_WORDS.get(edge.type, edge.type) for edge in graph.edges)
     kinds = ", ".join(f"{count:,} {word}" for word, count in sorted(types.items()))
@@ -28,6 +28,8 @@ def _details(report: dict[str, Any], variables: int) -> Iterator[tuple[str, str]
         yield "data", f"{report['rows']:,} rows, {report['test']} at alpha {report['alpha']:g}"
     if "tests" in report:
         yield from _tests(report["tests"], variables)
+    if "edges_added" in report:
+        yield "edges", "{edges_added:,} added, then {edges_removed:,} removed".format(**report)
     if conflicts := report.get("conflicts"):
         example = "{} -> {} <- {}".format(*conflicts[0]["collider"])
         yield "conflicts", f"{len(conflicts)} weaker collider(s) gave way, such as {example}"
@@ -41,10 +43,11 @@ def _tests(tests: dict[str, Any], variables: int) -> Iterator[tuple[str, str]]:
         f"{n:,} {name.replace('_', '-')}" for name, n in tests.items() if name not in _NOT_PHASES
     )
     yield "tests", f"{tests['total']:,}: {', '.join(phases)}"
-    yield "by depth", ", ".join(f"{depth}: {n:,}" for depth, n in enumerate(tests["by_depth"]))
+    if tests["by_depth"]:
+        yield "by depth", ", ".join(f"{depth}: {n:,}" for depth, n in enumerate(tests["by_depth"]))
     why = " (too few rows or no variation; they remove no edge)" if tests["skipped"] else ""
     yield "skipped", f"{tests['skipped']:,}{why}"
-    if variables > 1:
+    if tests["skeleton"]:
         worst = variables * (variables - 1) // 2 * Decimal(2) ** (variables - 2)
         share = 100 * tests["skeleton"] / worst
         cost = f"C({variables},2)·2^{variables - 2} = {worst:{',' if worst < 10**12 else '.2g'}}"

@@ -3,15 +3,18 @@
 Each command is a function with the same option names. Only the names listed here are public.
 """
 
+from sepset.commands.check import check_faithful
 from sepset.commands.graphs import compare
-from sepset.commands.patterns import pc, sgs
+from sepset.commands.patterns import bottomup, pc, sgs
 from sepset.commands.simulate import Sample, simulate
 from sepset.commands.single_test import test
+from sepset.constraint.faithfulness import Witness
 from sepset.errors import InputError
 from sepset.files import require_writable, write_files
 from sepset.formats import FORMATS, format_of, load
 from sepset.graph.graph import Edge, Graph
 from sepset.result import Result
+from sepset.verdict import Verdict
 
 __all__ = [
     "FORMATS",
@@ -20,6 +23,10 @@ __all__ = [
     "InputError",
     "Result",
     "Sample",
+    "Verdict",
+    "Witness",
+    "bottomup",
+    "check_faithful",
     "compare",
     "format_of",
     "load",

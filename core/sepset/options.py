@@ -99,3 +99,16 @@ class PatternOptions(SourceOptions):
         super().__post_init__()
         if self.colliders is not None:
             require_choice("colliders", self.colliders, COLLIDER_RULES)
+
+
+@dataclass(kw_only=True)
+class CheckOptions(PatternOptions):
+    """What is checked, and how."""
+
+    graph: "GraphLike | None" = None
+    method: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.method is not None:
+            require_choice("method", self.method, ("all", "local", "ordered", "pairwise"))

@@ -60,6 +60,10 @@ class Result:
             converted.add_edges_from(ends, **self.graph.attributes(a, b) | {"type": edge_type})
         return converted
 
+    def _findings(self) -> dict[str, Any]:
+        """What a kind of result adds to the JSON document."""
+        return {}
+
     def _repr_svg_(self) -> str | None:
         return draw(self.to_dot(), "svg").decode() if graphviz_found() else None
 

@@ -1,7 +1,7 @@
 """What every learner does around its algorithm."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from sepset.clock import Clock
 from sepset.commands.inputs import Data, asking, read_input
@@ -10,10 +10,12 @@ from sepset.independence.source import Source
 from sepset.options import SourceOptions
 from sepset.result import Result
 
+R = TypeVar("R", bound=Result)
+
 
 def learn_from_source(
-    command: str, data: "Data | None", options: SourceOptions, learner: Callable[[Source], Result]
-) -> Result:
+    command: str, data: "Data | None", options: SourceOptions, learner: Callable[[Source], R]
+) -> R:
     clock = Clock(options.time_limit, options.progress)
     given = read_input(data, options)
     reading = clock.lap()

@@ -6,6 +6,7 @@ from typing import Any
 
 from sepset.commands.inputs import Data
 from sepset.commands.learning import learn_from_source
+from sepset.constraint.bottomup import separators_bottomup
 from sepset.constraint.orient import learn_structure
 from sepset.constraint.pc import separators_interlaced
 from sepset.constraint.sgs import separators_basic
@@ -35,6 +36,14 @@ def pc(data: "Data | None" = None, *, textbook: bool = False, **options: Any) ->
     return _learn("pc", data, options, partial(separators_interlaced, textbook=textbook))
 
 
+def bottomup(data: "Data | None" = None, *, textbook: bool = False, **options: Any) -> Result:
+    """Learn a pattern by adding the strongest edges first, and then thinning them out.
+
+    `data` is a DataFrame or a path. The options are the command's, as in `alpha=0.05`.
+    """
+    return _learn("bottomup", data, options, partial(separators_bottomup, textbook=textbook))
+
+
 def _learn(command: str, data: "Data | None", given: dict[str, Any], search: Search) -> Result:
     options = PatternOptions(**given)
     return learn_from_source(command, data, options, partial(learn_pattern, search, options))
@@ -46,21 +55,22 @@ def learn_pattern(search: Search, options: PatternOptions, source: Source) -> Re
     # An exact source has no p-values to weigh, and any one separator tells the truth.
     rule = options.colliders or ("first" if source.exact else "max-p")
     if source.clock.expired:  # an unfinished skeleton has triples that only look unshielded
-        return Result(skeleton.graph.copy("pdag"), {}, separators)
+        return Result(skeleton.graph.copy("pdag"), skeleton.report, separators)
     state = learn_structure(skeleton, rule)
-    report: dict[str, Any] = {
+    report = skeleton.report | {
         "colliders": rule,
         "conflicts": state.conflicts,
         "ambiguous_triples": len(state.ambiguous),
     }
     if options.dag:
-        report["consistent_extension"] = _extend(state, source.warnings)
+        report["consistent_extension"] = extend(state, source.warnings)
     elif is_pattern(state.graph):
         state.graph.kind = "cpdag"
     return Result(state.graph, report, separators)
 
 
-def _extend(state: Orientation, warnings: list[str]) -> bool:
+def extend(state: Orientation, warnings: list[str]) -> bool:
+    """Make the pattern a DAG. Returns whether that took no new collider."""
     before = colliders(state.graph)
     added = colliders(representative(state)) - before
     if added:

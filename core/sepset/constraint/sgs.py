@@ -13,7 +13,8 @@ MOST_TESTS = 10**9
 
 def separators_basic(source: Source, max_depth: int | None, exhaustive: bool = False) -> Skeleton:
     """Figure 1, with small sets first. An exhaustive run goes on past a pair's first separator."""
-    refuse_if_too_large(len(source.variables), max_depth, "Use pc, or bound it with --max-depth.")
+    way_out = "Use pc, or bound it with --max-depth."
+    refuse_if_too_large(len(source.variables), max_depth, MOST_TESTS, way_out)
     skeleton = Skeleton(source, max_depth)
     everything = (source.variables,)
     source.clock.stage = "all subsets"
@@ -34,9 +35,9 @@ def worst_case(variables: int, max_depth: int | None = None) -> int:
     return comb(variables, 2) * sum(comb(others, size) for size in range(max_depth + 1))
 
 
-def refuse_if_too_large(variables: int, max_depth: int | None, way_out: str) -> None:
-    if (tests := worst_case(variables, max_depth)) > MOST_TESTS:
+def refuse_if_too_large(variables: int, max_depth: int | None, most: int, way_out: str) -> None:
+    if (tests := worst_case(variables, max_depth)) > most:
         raise InputError(
             f"All subsets of {variables} variables could take about 10^{log10(tests):.1f} tests, "
-            f"and the limit is 10^9. {way_out}"
+            f"and the limit is 10^{log10(most):.0f}. {way_out}"
         )

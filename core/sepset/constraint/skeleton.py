@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,13 @@ class Separator(NamedTuple):
     covered: tuple[Pool, ...] = ()  # as in the query that found it, for resuming that query
 
 
+class Weakest(NamedTuple):
+    """The test that came closest to separating a pair."""
+
+    given: Given
+    log_p: float
+
+
 class Skeleton:
     """Starts with no edges, after testing every pair with nothing given."""
 
@@ -27,6 +34,7 @@ class Skeleton:
         self.max_depth = ANY_SIZE if max_depth is None else max_depth
         self.graph = Graph(source.nodes, kind="undirected")
         self.separators: dict[Pair, Separator] = {}  # without the many empty ones
+        self.report: dict[str, Any] = {}
         source.clock.stage = "depth 0"
         self.marginals = marginals = source.screen()
         cut_off = source.clock.expired and np.isnan(marginals.log_p).sum() > MOST_UNTESTED_EDGES
@@ -34,8 +42,8 @@ class Skeleton:
             source.warnings.append("Too many pairs went untested to draw. They are left out.")
         dependent = marginals.log_p <= source.log_alpha
         unseparated = dependent if cut_off else dependent | np.isnan(marginals.log_p)
-        self.unseparated: dict[Pair, tuple[Given, float]] = {
-            key: ((), log_p) for key, log_p in marginals.where(unseparated)
+        self.unseparated: dict[Pair, Weakest] = {
+            key: Weakest((), log_p) for key, log_p in marginals.where(unseparated)
         }
         """The pairs without a separator so far, each with its weakest association."""
 
@@ -56,8 +64,8 @@ class Skeleton:
                 del self.unseparated[key]
                 if self.graph.adjacent(*key):
                     self.graph.remove_edge(*key)
-            elif finding.log_p > self.unseparated[key][1]:
-                self.unseparated[key] = finding.given, finding.log_p
+            elif finding.log_p > self.unseparated[key].log_p:
+                self.unseparated[key] = Weakest(finding.given, finding.log_p)
         return findings
 
     def join_unseparated(self) -> None:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from sepset.errors import InputError
 from sepset.formats.building import add_edge
-from sepset.graph.graph import ARROW, CIRCLE, KINDS, TAIL, Edge, Graph, Mark
+from sepset.graph.graph import ARROW, CIRCLE, KINDS, TAIL, Edge, Graph, Mark, Pair
 from sepset.result import Result
 
 # Graphviz draws a name as a label, and reads escapes and entities in it.
@@ -21,6 +22,11 @@ _ENDS = {
     "o-o": {"dir": "both", "arrowtail": "odot", "arrowhead": "odot"},
     "--o": {"arrowhead": "odot"},
 }
+_WITNESSES = {
+    "not_holding": ("red3", "dashed", "dependent, though the graph separates them"),
+    "not_implied": ("orange2", "dotted", "independent, though the graph connects them"),
+}
+MOST_MARKED = 15
 _LOOK = """\
   node [shape=box, style="rounded,filled", fillcolor="#f1f5f9", color="#475569", \
 fontname="Helvetica", fontsize=12, height=0.35, width=0.6, margin="0.12,0.05"];
@@ -39,15 +45,36 @@ def write(result: Result) -> str:
         settings |= {"layout": "neato", "overlap": "false", "splines": "true", "sep": "+8"}
     else:
         settings |= {"nodesep": 0.3, "ranksep": 0.45}
-    if result.partial:
-        settings["label"] = "partial result: stopped by the time limit"
+    if caption := "\n".join(_caption(result)):
+        settings |= {"label": caption, "fontsize": 10}
     lines = [f"{'graph' if undirected else 'digraph'} {{", f"  graph{_list(settings)};", _LOOK]
     # Graphviz takes a name that starts with % for one of its own, and would not draw it.
     lines += [f"  {quote(n)}{_list({'label': n} if n[:1] == '%' else {})};" for n in graph.nodes]
-    for edge in graph.edges:
-        ends = f"{quote(edge.source)} {'--' if undirected else '->'} {quote(edge.target)}"
-        lines.append(f"  {ends}{_list(_style(graph, edge, undirected))};")
+    drawn = [(edge.source, edge.target, _style(graph, edge, undirected)) for edge in graph.edges]
+    for a, b, style in [*drawn, *_witness_lines(result)]:
+        lines.append(f"  {quote(a)} {'--' if undirected else '->'} {quote(b)}{_list(style)};")
     return "\n".join(lines) + "\n}\n"
+
+
+def _caption(result: Result) -> Iterator[str]:
+    if result.partial:
+        yield "partial result: stopped by the time limit"
+    for key, (colour, line, meaning) in _WITNESSES.items():
+        if count := len(_offending_pairs(result, key)):
+            some = f" (the strongest {MOST_MARKED} of {count})" if count > MOST_MARKED else ""
+            yield f"{line} {colour.rstrip('23')}: {meaning}{some}"
+
+
+def _offending_pairs(result: Result, key: str) -> list[Pair]:
+    witnesses = getattr(result, key, ())
+    return list(dict.fromkeys(w.x + w.y for w in witnesses if len(w.x + w.y) == 2))
+
+
+def _witness_lines(result: Result) -> Iterator[tuple[str, str, dict[str, object]]]:
+    for key, (colour, line, _) in _WITNESSES.items():
+        look = {"color": colour, "style": line, "penwidth": 2, "constraint": "false"}
+        for a, b in _offending_pairs(result, key)[:MOST_MARKED]:
+            yield a, b, {"class": "witness", "dir": "none", **look}
 
 
 def _style(graph: Graph, edge: Edge, undirected: bool) -> dict[str, object]:
@@ -89,8 +116,9 @@ def _read_block(block: Any, defaults: dict[str, str], graph: Graph) -> list[str]
             sources, targets = (_read_end(end, defaults, graph) for end in statement["points"])
             named += sources + targets
             style = defaults | attributes
-            for a, b in ((a, b) for a in sources for b in targets if style.get("style") != "invis"):
-                add_edge(graph, a, b, *_marks(style))
+            if style.get("style") != "invis" and style.get("class") != "witness":
+                for a, b in product(sources, targets):
+                    add_edge(graph, a, b, *_marks(style))
         elif statement["type"] != "node":
             named += _read_block(statement, defaults, graph)
         elif statement["name"].lower() == "edge":

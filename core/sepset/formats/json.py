@@ -33,6 +33,7 @@ def write(result: Result) -> str:
     graph = result.graph
     document = {
         "schema": SCHEMA,
+        **result._findings(),
         "kind": graph.kind,
         "nodes": graph.nodes,
         "edges": [

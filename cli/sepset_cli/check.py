@@ -1,0 +1,102 @@
+"""The command that checks a graph, and its answer in words."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import click
+
+import sepset
+from sepset_cli import options as opt
+from sepset_cli.output import Destination, as_text, exit_if_partial, run
+
+MOST_SHOWN = 10
+
+
+@click.command("check-faithful")
+@opt.optional_data
+@opt.file("--graph", "The graph to check.  [default: the pattern that pc finds]", "GRAPH")
+@opt.choice(
+    "--method",
+    "all local ordered pairwise",
+    "Which statements to check.  [default: local on data, else all]",
+)
+@opt.choice(
+    "--require", "faithful representation", "The verdict behind exit 0.  [default: faithful]"
+)
+@opt.bundle(opt.source, opt.depth, opt.colliders, opt.table, opt.run)
+@opt.output(["text", "json", "dot"])
+def check_faithful(require: str | None, **options: Any) -> None:
+    """Can this graph be trusted? Exit 0 if so, and 1 with witnesses if not.
+
+    A graph is a representation if all the independences that it implies hold, and faithful if it
+    also implies all that hold.
+
+    \b
+    Example:
+      sepset check-faithful sample_data/garden.csv --graph sample_data/garden.dot
+    """
+    destination = Destination.take(options, _format_of)
+    verdict = run(sepset.check_faithful, options, destination.quiet)
+    destination.deliver(
+        lambda format: as_text(_text(verdict)) if format == "text" else verdict.render(format),
+        verdict.report,
+    )
+    destination.summarise(verdict)
+    exit_if_partial(verdict)
+    sys.exit(0 if getattr(verdict, require or "faithful") else 1)
+
+
+def _format_of(path: str) -> str:
+    return "text" if path.lower().endswith(".txt") else sepset.format_of(path)
+
+
+def _text(verdict: sepset.Verdict) -> Iterator[str]:
+    report = verdict.report
+    on_data, counts = report["source"] == "table", report["statements"]
+    yes = "yes" if verdict.exhaustive and not on_data else "not refuted"
+    yield f"Representation: {yes if verdict.representation else 'no'}"
+    yield from _witnesses(
+        verdict.not_holding,
+        "The graph implies these independences, but they do not hold: it lacks an edge, or has "
+        "a wrong arrow.",
+    )
+    yield f"Faithful: {yes if verdict.faithful else 'no'}"
+    yield from _witnesses(
+        verdict.not_implied,
+        "The graph expects a dependence here, and the data shows none: an edge is needless, or "
+        "its effect is weak or cancelled."
+        if on_data
+        else "These independences hold, but the graph does not imply them: it has a needless "
+        "edge, or no such graph fits.",
+    )
+    yield (
+        f"Checked {counts['checked']:,} statements ({counts['independences']:,} implied, "
+        f"{counts['dependences']:,} not) by method {report['method']}; "
+        f"skipped {counts['skipped']:,}."
+    )
+    if not verdict.exhaustive:
+        yield "This check is partial: other statements may fail."
+    if on_data:
+        yield (
+            f"Implied statements are tested at alpha {report['alpha']:g} with Holm's correction. "
+            "A test that does not reject proves nothing."
+        )
+    if on_data and report["graph"] != "given":
+        yield "The graph was learned from these rows, which flatters it."
+
+
+def _witnesses(witnesses: Sequence[sepset.Witness], meaning: str) -> Iterator[str]:
+    if not witnesses:
+        return
+    yield f"  {meaning}"
+    shown = witnesses[:MOST_SHOWN]
+    width = max(len(str(witness)) for witness in shown)
+    for witness in shown:
+        figures = {"p": witness.p, "adjusted": witness.p_adjusted}
+        ps = (
+            f"{k} {f'= {p:.3g}' if p else '< 1e-300'}" for k, p in figures.items() if p is not None
+        )
+        yield f"    {witness!s:<{width}}  {', '.join(ps)}".rstrip()
+    if len(witnesses) > MOST_SHOWN:
+        yield f"    and {len(witnesses) - MOST_SHOWN:,} more; -f json lists them all"
