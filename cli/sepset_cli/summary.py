@@ -39,10 +39,9 @@ def _details(report: dict[str, Any], variables: int) -> Iterator[tuple[str, str]
 
 
 def _tests(tests: dict[str, Any], variables: int) -> Iterator[tuple[str, str]]:
-    phases = (
-        f"{n:,} {name.replace('_', '-')}" for name, n in tests.items() if name not in _NOT_PHASES
-    )
-    yield "tests", f"{tests['total']:,}: {', '.join(phases)}"
+    hidden = (*_NOT_PHASES, "skeleton") if "adding" in tests else _NOT_PHASES
+    phases = [f"{n:,} {k.replace('_', '-')}" for k, n in tests.items() if n and k not in hidden]
+    yield "tests", f"{tests['total']:,}" + (f": {', '.join(phases)}" if phases else "")
     if tests["by_depth"]:
         yield "by depth", ", ".join(f"{depth}: {n:,}" for depth, n in enumerate(tests["by_depth"]))
     why = " (too few rows or no variation; they remove no edge)" if tests["skipped"] else ""
