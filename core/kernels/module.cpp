@@ -9,8 +9,8 @@ using namespace nb::literals;
 
 namespace {
 
-using Codes = nb::ndarray<const Code, nb::ndim<1>, nb::c_contig>;
-using Doubles = nb::ndarray<const double, nb::ndim<2>, nb::c_contig>;
+using Codes = Array<const Code, 1>;
+using Doubles = Array<const double, 2>;
 
 InstructionSet find_instruction_set(const std::string& name) {
     for (InstructionSet set : instruction_sets())
@@ -53,6 +53,7 @@ auto bind_searcher(nb::module_& module, const char* name) {
 }  // namespace
 
 NB_MODULE(_kernels, module) {
+    bind_pseudo_likelihood(module);
     module.def("instruction_sets", [] {
         std::vector<std::string> names;
         for (InstructionSet set : instruction_sets()) names.push_back(set.name);

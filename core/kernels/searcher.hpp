@@ -1,27 +1,11 @@
 // Runs batches of queries on threads, and translates between Python's names and indices.
 #pragma once
 
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/vector.h>
-
 #include <memory>
 #include <unordered_map>
 
+#include "binding.hpp"
 #include "subsets.hpp"
-
-namespace nb = nanobind;
-
-// Runs parallel_for without the GIL. `tick(done, count)` is Python, so Ctrl-C is noticed there.
-template <class Task>
-void run_released(size_t count, size_t jobs, nb::handle tick, Task task) {
-    nb::gil_scoped_release released;
-    auto heartbeat = [&](size_t done) {
-        nb::gil_scoped_acquire held;
-        return nb::cast<bool>(tick(done, count));
-    };
-    parallel_for(count, jobs, heartbeat, task);
-}
 
 class Names {
 public:
@@ -86,7 +70,7 @@ public:
 
     // Tests each pair with nothing given. Pair j < i goes to out[i (i - 1) / 2 + j], as its
     // log p, or as -inf if it cannot be tested. Returns the totals.
-    nb::list screen(nb::ndarray<float, nb::ndim<1>, nb::c_contig> out, nb::handle tick) {
+    nb::list screen(Array<float, 1> out, nb::handle tick) {
         const size_t n = names.size();
         run_released(n, workers.size(), tick, [&](size_t task, size_t w, auto& stop) {
             size_t i = n - 1 - task;  // the longest rows first

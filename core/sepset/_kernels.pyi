@@ -44,3 +44,21 @@ class ContingencySearcher(_Searcher):
 
 class GaussianSearcher(_Searcher):
     def __init__(self, names: list[str], table: Gaussian, jobs: int, /) -> None: ...
+
+class PseudoData:
+    def __init__(
+        self,
+        values: NDArray[np.float64],
+        shares: NDArray[np.float64],
+        codes: NDArray[np.int16],
+        bases: Sequence[NDArray[np.float64]],
+        jobs: int,
+        /,
+    ) -> None: ...
+
+class PseudoLoss:
+    def __init__(self, data: PseudoData, features: NDArray[np.int32], tick: _Tick, /) -> None: ...
+    def evaluate(
+        self, weights: NDArray[np.float64], second: bool, out: NDArray[np.float64], /
+    ) -> float: ...
+    def residuals(self, weights: NDArray[np.float64], out: NDArray[np.float32], /) -> None: ...

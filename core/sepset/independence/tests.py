@@ -46,6 +46,8 @@ class TableSource(Source):
     ) -> None:
         super().__init__(table.names, options.alpha)
         columns = table.varying()
+        if gaps := [column.name for column in columns if column.has_gaps]:
+            raise InputError(f"{listed(gaps)} have missing cells. Drop those rows, or --exclude.")
         self.table, self._options = table, options
         self.variables = [column.name for column in columns]
         self.warnings += table.warnings

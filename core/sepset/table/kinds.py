@@ -15,8 +15,6 @@ MOST_LEVELS = 4096
 
 def typed_column(name: str, series: "pd.Series[Any]", kind: str | None) -> Column:
     """Text, booleans and at most 10 distinct whole values are categorical, unless `kind` says."""
-    if series.isna().any():
-        raise InputError(f"Column {name!r} has missing cells. Drop those rows, or --exclude it.")
     if series.dtype.kind in "iuf" or kind == "continuous":
         try:
             numbers = series.to_numpy(np.float64)
@@ -27,10 +25,16 @@ def typed_column(name: str, series: "pd.Series[Any]", kind: str | None) -> Colum
     codes, labels = pd.factorize(series, sort=True)
     if len(labels) > MOST_LEVELS:
         raise InputError(f"Column {name!r} has over {MOST_LEVELS} levels. Use --exclude.")
-    return Column(name, codes.astype(np.int16), tuple(map(str, labels)))
+    return Column(name, codes.astype(np.int16), tuple(map(_label, labels)))
+
+
+def _label(value: object) -> str:
+    """A missing cell turns a column's 1 into 1.0, which is still the level 1."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _few_whole_values(numbers: NDArray[np.float64]) -> bool:
+    numbers = numbers[~np.isnan(numbers)]
     return (
         bool(np.all(numbers == numbers.round())) and len(pd.unique(numbers)) <= MOST_NUMERIC_LEVELS
     )

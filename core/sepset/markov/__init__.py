@@ -1,0 +1,1 @@
+"""Markov networks as log-linear models: features, objectives, penalties and their solver."""

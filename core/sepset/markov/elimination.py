@@ -1,0 +1,58 @@
+"""Orders in which to sum variables out, and the cliques that they make."""
+
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
+
+Scope = tuple[int, ...]
+
+
+def members(bits: int) -> Iterator[int]:
+    while bits:
+        lowest = bits & -bits
+        yield lowest.bit_length() - 1
+        bits ^= lowest
+
+
+def adjacency(variables: int, scopes: Iterable[Scope]) -> list[int]:
+    """Each variable's neighbours, as the bits of a number."""
+    around = [0] * variables
+    for scope in scopes:
+        bits = sum(1 << v for v in set(scope))
+        for v in scope:
+            around[v] |= bits & ~(1 << v)
+    return around
+
+
+def eliminate(around: Sequence[int], widest: int) -> dict[int, int] | None:
+    """Each variable in its turn, with the later ones that it is then joined to.
+
+    The next is always the one whose neighbours lack the fewest edges. Gives up, with None, at a
+    variable that has more than `widest` neighbours left.
+    """
+    around = list(around)
+
+    def cost(v: int) -> tuple[float, int, int]:
+        bits, degree = around[v], around[v].bit_count()
+        if degree > widest:
+            return float("inf"), degree, v
+        return sum((bits & ~around[u]).bit_count() - 1 for u in members(bits)), degree, v
+
+    costs = [cost(v) for v in range(len(around))]
+    queue = sorted(costs)
+    later: dict[int, int] = {}
+    while queue:
+        fill, degree, v = entry = heapq.heappop(queue)
+        if v in later or entry != costs[v]:
+            continue
+        if degree > widest:
+            return None
+        later[v] = touched = around[v]
+        for u in members(later[v]):
+            around[u] = (around[u] | later[v]) & ~(1 << u | 1 << v)
+            touched |= around[u] if fill else 0
+        for u in members(touched):
+            if u == v or not (later[v] >> u & 1 or (around[u] & later[v]).bit_count() > 1):
+                continue
+            costs[u] = cost(u)
+            heapq.heappush(queue, costs[u])
+    return later

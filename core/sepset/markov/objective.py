@@ -1,0 +1,38 @@
+"""What the solver needs of an objective."""
+
+from abc import ABC, abstractmethod
+from typing import Protocol
+
+from sepset.clock import Clock
+from sepset.markov.design import Design, Indices, Vector
+from sepset.markov.features import Features, Fit
+
+
+class Loss(Protocol):
+    """Minus the mean log-likelihood of a row, as a function of some features' weights."""
+
+    def evaluate(self, weights: Vector) -> tuple[float, Vector]:
+        """The value and the gradient. Weights that give no distribution have an infinite value."""
+
+    def curvature(self, weights: Vector) -> Vector:
+        """About the diagonal of the Hessian. It only scales the steps."""
+
+    def beside(self, weights: Vector, contexts: Indices) -> Vector:
+        """The gradient of every feature that is a context times one more column."""
+
+
+class Objective(ABC):
+    name: str
+
+    def __init__(self, design: Design, clock: Clock, threads: int) -> None:
+        self.design, self.clock, self.threads = design, clock, threads
+
+    @abstractmethod
+    def over(self, features: Features) -> Loss: ...
+
+    def value(self, fit: Fit) -> float:
+        return self.over(fit.features).evaluate(fit.weights)[0]
+
+    def uses(self, variables: int) -> int:
+        """In how many of its terms a feature over so many variables appears."""
+        return 1
