@@ -7,10 +7,16 @@ from typing import Any
 import click
 
 import sepset
-from sepset_cli import check, networks, tools
+from sepset_cli import check, markov, networks, tools
 
 SECTIONS = {
-    "Learn and check graphs": [networks.sgs, networks.pc, networks.bottomup, check.check_faithful],
+    "Learn and check graphs": [
+        networks.sgs,
+        networks.pc,
+        networks.bottomup,
+        check.check_faithful,
+        markov.mn_l1,
+    ],
     "Tools": [tools.test, tools.simulate, tools.compare],
 }
 

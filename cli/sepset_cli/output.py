@@ -15,7 +15,7 @@ from sepset_cli.options import given
 from sepset_cli.summary import summary_lines
 
 R = TypeVar("R")
-_INPUTS = ("data", "graph", "statements", "oracle", "knowledge", "validation", "evaluate")
+_INPUTS = ("data", "graph", "statements", "oracle", "knowledge", "validation", "evaluate", "init")
 
 
 @dataclass

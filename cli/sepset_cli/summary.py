@@ -28,6 +28,15 @@ def _details(report: dict[str, Any], variables: int) -> Iterator[tuple[str, str]
         yield "data", f"{report['rows']:,} rows, {report['test']} at alpha {report['alpha']:g}"
     if "tests" in report:
         yield from _tests(report["tests"], variables)
+    if "kkt_violation" in report:
+        yield from _penalised_fit(report)
+    if scores := report.get("evaluation"):
+        exact = scores.get("log_likelihood_per_row")
+        yield (
+            "held out",
+            f"pseudo-log-likelihood {scores['pll_per_variable']:.4f} a variable"
+            + ("" if exact is None else f", log-likelihood {exact:.3f} a row"),
+        )
     if "edges_added" in report:
         yield "edges", "{edges_added:,} added, then {edges_removed:,} removed".format(**report)
     if conflicts := report.get("conflicts"):
@@ -51,3 +60,19 @@ def _tests(tests: dict[str, Any], variables: int) -> Iterator[tuple[str, str]]:
         share = 100 * tests["skeleton"] / worst
         cost = f"C({variables},2)·2^{variables - 2} = {worst:{',' if worst < 10**12 else '.2g'}}"
         yield "SGS worst", f"{cost}; the skeleton took {share:.3g}% of that"
+
+
+def _penalised_fit(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield "data", "{rows:,} rows, {likelihood} likelihood, {penalty} penalty".format(**report)
+    chosen = f", by {report['select']} among {len(report['path'])}" if "path" in report else ""
+    yield "lambda", f"{report['lambda']:.4g}{chosen}" + "; weights refitted" * report["refitted"]
+    yield (
+        "optimum",
+        "KKT violation {kkt_violation:g} over {features_checked} features".format(**report),
+    )
+    counts = "{rounds:,} rounds, {gradient_checks:,} gradient checks, {active_features:,} features"
+    yield "solver", counts.format(**report)
+    if pac := report.get("pac"):
+        needs = "lambda {lambda:.3g}; {rows_needed:,} rows for epsilon {epsilon:g}, delta {delta:g}"
+        yield "PAC", (needs + ", B {bound:g}").format(**pac)
+        yield "", f"This holds for {pac['holds_for']}."

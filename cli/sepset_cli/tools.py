@@ -57,7 +57,7 @@ def _test_text(answer: dict[str, Any]) -> Iterator[str]:
 def simulate(output: str | None, truth: str | None, **options: Any) -> None:
     """Draw a table from a model, a graph or a random DAG.
 
-    MODEL is a BIF file, or a graph, which gets random parameters.
+    MODEL is a BIF file, a Markov network's JSON, or a graph, which gets random parameters.
 
     \b
     Example:

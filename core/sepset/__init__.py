@@ -5,6 +5,7 @@ Each command is a function with the same option names. Only the names listed her
 
 from sepset.commands.check import check_faithful
 from sepset.commands.graphs import compare
+from sepset.commands.mn_l1 import mn_l1
 from sepset.commands.patterns import bottomup, pc, sgs
 from sepset.commands.simulate import Sample, simulate
 from sepset.commands.single_test import test
@@ -30,6 +31,7 @@ __all__ = [
     "compare",
     "format_of",
     "load",
+    "mn_l1",
     "pc",
     "require_writable",
     "sgs",

@@ -34,3 +34,8 @@ def require_choice(option: str, value: object, choices: Collection[str]) -> None
 def require_at_least(option: str, value: float | None, least: float) -> None:
     if value is not None and not least <= value < float("inf"):
         raise InputError(f"--{option} must be a number of at least {least}, not {value}.")
+
+
+def require_fraction(option: str, value: float, usual: float) -> None:
+    if not 0 < value < 1:
+        raise InputError(f"--{option} must lie between 0 and 1, not {value}. Try {usual}.")

@@ -3,20 +3,23 @@
 import csv
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
 from sepset.clock import Progress
-from sepset.errors import InputError, require_at_least, require_choice
+from sepset.errors import InputError, require_at_least, require_choice, require_fraction
 from sepset.files import FilePath
 
 if TYPE_CHECKING:
+    from sepset.commands.inputs import Data
     from sepset.formats import GraphLike
 
 Names: TypeAlias = str | Sequence[str]
 """Variable names: a list, or one string of them with commas between, quoted as in CSV."""
 
 TESTS = ("auto", "g2", "chi2", "fisher-z")
+PENALTIES = ("block", "l1", "l2")
 COLLIDER_RULES = ("max-p", "majority", "conservative", "first")
 
 
@@ -63,6 +66,13 @@ class RunOptions(TableOptions):
         usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
         return min(self.jobs or len(usable) or os.cpu_count() or 1, 256)
 
+    def blas_threads(self) -> AbstractContextManager[object]:
+        if self.jobs is None:
+            return nullcontext()
+        from threadpoolctl import threadpool_limits
+
+        return threadpool_limits(self.threads)  # type: ignore[no-any-return]
+
 
 @dataclass(kw_only=True)
 class SourceOptions(RunOptions):
@@ -82,8 +92,7 @@ class SourceOptions(RunOptions):
         require_choice("test", self.test, TESTS)
         require_choice("df", self.df, ("adjusted", "classic"))
         require_at_least("max-depth", self.max_depth, 0)
-        if not 0 < self.alpha < 1:
-            raise InputError(f"--alpha must lie between 0 and 1, not {self.alpha}. Try 0.01.")
+        require_fraction("alpha", self.alpha, 0.01)
         if self.hide and self.oracle is None:
             raise InputError("--hide needs --oracle. To leave out columns, use --exclude.")
 
@@ -112,3 +121,53 @@ class CheckOptions(PatternOptions):
         super().__post_init__()
         if self.method is not None:
             require_choice("method", self.method, ("all", "local", "ordered", "pairwise"))
+
+
+@dataclass(kw_only=True)
+class LogLinearOptions(RunOptions):
+    """What the learners of log-linear models share."""
+
+    likelihood: str | None = None
+    init: "GraphLike | None" = None
+    validation: "Data | None" = None
+    evaluate: "Data | None" = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_choice("likelihood", self.likelihood or "pseudo", ("pseudo", "exact"))
+
+
+@dataclass(kw_only=True)
+class L1Options(LogLinearOptions):
+    """The penalty, and how its strength is chosen."""
+
+    penalty: str = "block"
+    order: int = 2
+    lambda_: float | None = None
+    select: str | None = None
+    plot: FilePath | None = None
+    pac: bool = False
+    epsilon: float = 0.1
+    delta: float = 0.05
+    bound: float = 10.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_choice("penalty", self.penalty, PENALTIES)
+        require_choice("select", self.select or "cv", ("ebic", "bic", "cv"))
+        require_at_least("order", self.order, 2)
+        require_at_least("lambda", self.lambda_, 0)
+        require_at_least("epsilon", self.epsilon, 1e-9)
+        require_at_least("bound", self.bound, 0)
+        require_fraction("delta", self.delta, 0.05)
+        if sum(way is not None for way in (self.lambda_, self.select, self.validation)) > 1:
+            raise InputError("--lambda, --select and --validation each set the penalty. Give one.")
+        if self.plot is not None and self.lambda_ is not None:
+            raise InputError("--plot draws the path, which --lambda skips. Leave out one of them.")
+        if self.penalty == "l2" and self.criterion in ("ebic", "bic"):
+            raise InputError("--penalty l2 keeps all edges, so BIC cannot choose. Use --select cv.")
+
+    @property
+    def criterion(self) -> str:
+        default = "cv" if self.penalty == "l2" else "ebic"
+        return "validation" if self.validation is not None else self.select or default

@@ -7,7 +7,7 @@ from typing import Any
 
 from sepset.errors import InputError
 from sepset.formats.building import add_edge
-from sepset.graph.graph import ARROW, CIRCLE, KINDS, TAIL, Edge, Graph, Mark, Pair
+from sepset.graph.graph import ARROW, CIRCLE, KINDS, TAIL, Graph, Mark, Pair
 from sepset.result import Result
 
 # Graphviz draws a name as a label, and reads escapes and entities in it.
@@ -26,6 +26,7 @@ _WITNESSES = {
     "not_holding": ("red3", "dashed", "dependent, though the graph separates them"),
     "not_implied": ("orange2", "dotted", "independent, though the graph connects them"),
 }
+_SIGNS = {1: "#2563eb", -1: "#ea580c"}
 MOST_MARKED = 15
 _LOOK = """\
   node [shape=box, style="rounded,filled", fillcolor="#f1f5f9", color="#475569", \
@@ -50,8 +51,7 @@ def write(result: Result) -> str:
     lines = [f"{'graph' if undirected else 'digraph'} {{", f"  graph{_list(settings)};", _LOOK]
     # Graphviz takes a name that starts with % for one of its own, and would not draw it.
     lines += [f"  {quote(n)}{_list({'label': n} if n[:1] == '%' else {})};" for n in graph.nodes]
-    drawn = [(edge.source, edge.target, _style(graph, edge, undirected)) for edge in graph.edges]
-    for a, b, style in [*drawn, *_witness_lines(result)]:
+    for a, b, style in [*_styled_edges(graph), *_witness_lines(result)]:
         lines.append(f"  {quote(a)} {'--' if undirected else '->'} {quote(b)}{_list(style)};")
     return "\n".join(lines) + "\n}\n"
 
@@ -77,8 +77,18 @@ def _witness_lines(result: Result) -> Iterator[tuple[str, str, dict[str, object]
             yield a, b, {"class": "witness", "dir": "none", **look}
 
 
-def _style(graph: Graph, edge: Edge, undirected: bool) -> dict[str, object]:
-    return {} if undirected else dict(_ENDS[edge.type])
+def _styled_edges(graph: Graph) -> Iterator[tuple[str, str, dict[str, object]]]:
+    undirected = graph.kind == "undirected"
+    strongest = max((graph.attributes(*ends).get("weight", 0) for ends in graph.pairs()), default=0)
+    for a, b, edge_type in graph.edges:
+        known = graph.attributes(a, b)
+        style: dict[str, object] = {} if undirected else dict(_ENDS[edge_type])
+        if strongest and "weight" in known:  # Graphviz's own `weight` would steer the layout
+            style["penwidth"] = f"{0.5 + 4 * abs(known['weight'] / strongest):.2f}"
+            style["tooltip"] = f"weight {known['weight']:.3g}"
+        if known.get("sign") in _SIGNS:
+            style["color"] = _SIGNS[known["sign"]]
+        yield a, b, style
 
 
 def _list(attributes: dict[str, object]) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from sepset.errors import InputError, require_known
 from sepset.formats.building import add_edge, marks_of
 from sepset.graph.graph import Graph, pair
+from sepset.models.markov import MarkovNetwork
 from sepset.result import Result
 
 SCHEMA = "sepset/1"
@@ -43,6 +44,8 @@ def write(result: Result) -> str:
         "separators": [{"pair": p, "given": z} for p, z in sorted(result.separators.items())],
         "report": {key: value for key, value in result.report.items() if key != "seconds"},
     }
+    if isinstance(result.model, MarkovNetwork):
+        document["model"] = result.model.document()
     return dumps(document)
 
 
@@ -70,4 +73,5 @@ def _from_document(document: dict[str, Any]) -> Result:
     if "kind" in document:
         graph.declare(document["kind"])
     separators = {pair(*s["pair"]): tuple(s["given"]) for s in document.get("separators", ())}
-    return Result(graph, dict(document.get("report", {})), separators)
+    model = MarkovNetwork.from_document(document["model"]) if "model" in document else None
+    return Result(graph, dict(document.get("report", {})), separators, model)

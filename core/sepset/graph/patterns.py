@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from sepset.graph.graph import TAIL, Graph
+from sepset.graph.graph import ARROW, TAIL, Graph
 from sepset.graph.meek import Orientation, Triple, affected_by, saturate
 
 
@@ -50,3 +50,13 @@ def extension(pattern: Graph) -> Graph:
 def is_pattern(graph: Graph) -> bool:
     """Whether the graph is exactly the pattern of some DAG."""
     return pattern_of(extension(graph)) == graph
+
+
+def moral_graph(graph: Graph) -> Graph:
+    """The skeleton, with the parents of each node joined. All DAGs of a pattern share it."""
+    moral = graph.copy("undirected", every_mark=TAIL)
+    for node in graph.nodes:
+        pointing = [a for a in graph.neighbours(node) if graph.mark(a, node) is ARROW]
+        for a, b in combinations(pointing, 2):
+            moral.join(a, b)
+    return moral

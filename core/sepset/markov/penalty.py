@@ -33,7 +33,9 @@ class LocalPenalty:
     def slope(self, gradient: Vector) -> Vector:
         """The shortest subgradient of loss and penalty. It is 0 just where Proposition 20.5 holds."""
         features = self.features
-        slope = gradient + self.ridge * self.weights + features.spread(self.strengths) * self.outward
+        slope = (
+            gradient + self.ridge * self.weights + features.spread(self.strengths) * self.outward
+        )
         absorbed = self.strengths * (self.norms == 0) / np.maximum(features.norms(slope), 1e-300)
         return np.asarray(slope * features.spread(1 - np.minimum(absorbed, 1)))
 
@@ -43,7 +45,9 @@ class LocalPenalty:
     @property
     def _bend(self) -> Vector:
         """The norm's curvature across its group's direction. Along that direction it has none."""
-        return self.features.spread(self.strengths * self._inverse_norms * (self.features.sizes > 1))
+        return self.features.spread(
+            self.strengths * self._inverse_norms * (self.features.sizes > 1)
+        )
 
     def _along(self, vectors: Vector) -> Vector:
         return self.outward * self.features.spread(self.features.total(vectors * self.outward))
@@ -56,6 +60,9 @@ class LocalPenalty:
     def solve(self, diagonal: Vector, vector: Vector) -> Vector:
         """(diagonal + Hessian)⁻¹ vector, by Sherman and Morrison's formula in each group."""
         features, bend, rest = self.features, self._bend, diagonal + self.ridge
+        if len(rest) > len(self.norms):  # a group leaves zero straight down its slope
+            mean = features.spread(features.total(rest) / features.sizes)
+            rest = np.where(features.spread((self.norms == 0) & (self.strengths > 0)), mean, rest)
         plain = vector / (rest + bend)
         if not bend.any():
             return plain
@@ -65,5 +72,7 @@ class LocalPenalty:
 
     def stop_at_kinks(self, moved: Vector) -> Vector:
         """A group that would pass through zero stays there."""
-        passed = (self.features.total(moved * self.outward) <= 0) & (self.strengths * self.norms > 0)
+        passed = (self.features.total(moved * self.outward) <= 0) & (
+            self.strengths * self.norms > 0
+        )
         return moved * self.features.spread(~passed)

@@ -161,7 +161,9 @@ def ranked(
     order = np.argsort(-figures, kind="stable")
     for start in range(0, len(order), 4096):  # callers mostly want only the first few
         part = order[start : start + 4096]
-        for figure, row, unit in zip(*(a[part].tolist() for a in (figures, rows, units)), strict=True):
+        for figure, row, unit in zip(
+            *(a[part].tolist() for a in (figures, rows, units)), strict=True
+        ):
             if (group := tuple(sorted((*contexts[row], unit)))) not in seen:
                 seen.add(group)
                 yield figure, group

@@ -1,0 +1,142 @@
+"""What the learners of log-linear models share: their rows, their objective and their result."""
+
+from collections import defaultdict
+from dataclasses import replace
+from math import log
+from typing import Any
+
+import numpy as np
+
+from sepset.clock import Clock
+from sepset.commands.inputs import Data, read_table
+from sepset.errors import InputError, listed, require_known
+from sepset.formats import load
+from sepset.graph.patterns import moral_graph
+from sepset.markov.design import Design
+from sepset.markov.exact import ExactLikelihood
+from sepset.markov.export import network_of
+from sepset.markov.features import Fit, Group
+from sepset.markov.gaussian import GaussianLikelihood
+from sepset.markov.objective import Objective
+from sepset.markov.pseudo import PseudoLikelihood
+from sepset.markov.space import Space
+from sepset.options import LogLinearOptions
+from sepset.result import Result
+from sepset.rounding import rounded
+from sepset.table.table import Table
+
+
+class Problem:
+    """A table's complete rows, coded for a log-linear model."""
+
+    def __init__(
+        self, table: Table, options: LogLinearOptions, clock: Clock, indicators: bool
+    ) -> None:
+        self.options, self.clock, self._by_factor = options, clock, not indicators
+        self.table = (
+            table.take(complete) if not (complete := table.complete_rows()).all() else table
+        )
+        self.warnings, self.rows_dropped = list(table.warnings), table.rows - self.table.rows
+        if self.table.rows < 2 or not self.table.varying():
+            raise InputError(
+                f"No column varies in the {self.table.rows} complete row(s). Add rows, or "
+                "--exclude the columns with the most missing cells."
+            )
+        if self.rows_dropped:
+            self.warnings.append(f"{self.rows_dropped:,} rows with missing cells were left out.")
+        self.design = Design.of(self.table, indicators)
+        self.kinds = {column.kind for column in self.table.varying()}
+        self.warnings += _doubts(self.design)
+        self.evaluation = None if options.evaluate is None else self.held_out(options.evaluate)
+
+    def space(self, order: int, design: Design | None = None) -> Space:
+        if order > 2 and "continuous" in self.kinds:
+            raise InputError("Continuous columns allow pairwise features only. Use --order 2.")
+        return Space(design or self.design, order, self._by_factor)
+
+    def objective(self, likelihood: str, design: Design | None = None) -> Objective:
+        kind: type[Objective] = PseudoLikelihood
+        if likelihood == "exact":
+            if len(self.kinds) > 1:
+                raise InputError("A mixed table has no exact likelihood. Use --likelihood pseudo.")
+            kind = GaussianLikelihood if "continuous" in self.kinds else ExactLikelihood
+        return kind(design or self.design, self.clock, self.options.threads)
+
+    def initial_scopes(self, space: Space) -> list[Group]:
+        if self.options.init is None:
+            return []
+        graph = load(self.options.init).graph
+        require_known(graph.nodes, self.table.names, "--init")
+        return space.scopes_of(moral_graph(graph).pairs())
+
+    def held_out(self, data: Data) -> tuple[Design, int]:
+        """The rows that the model can score, and the number of others."""
+        known = self.table.columns
+        kinds = {k: [c.name for c in known if c.kind == k] for k in ("categorical", "continuous")}
+        options = replace(self.options, columns=self.table.names, exclude=(), **kinds)  # type: ignore[arg-type]
+        try:
+            table = read_table(data, options)
+        except InputError as error:
+            reason = str(error).replace("--columns: ", "")
+            raise InputError(f"The held-out rows must match the training rows: {reason}") from None
+        usable = table.complete_rows()
+        for column in known:
+            if column.levels:
+                other = table.column(column.name)
+                seen = [level in column.levels for level in other.levels or ()]
+                usable &= np.array([*seen, False])[other.values]
+        if not usable.any():
+            raise InputError("Each held-out row has a gap or an unseen level. Check the file.")
+        if skipped := int((~usable).sum()):
+            self.warnings.append(
+                f"{skipped:,} held-out row(s) have a missing cell or a level never seen in "
+                "training, and are not scored."
+            )
+        return Design(self.design.variables, table.take(usable)), skipped
+
+    def result(self, fit: Fit, space: Space, likelihood: str, report: dict[str, Any]) -> Result:
+        model = network_of(fit, space, self.table)
+        rows = {"source": "table", "rows": self.table.rows, "rows_dropped": self.rows_dropped}
+        report = {**rows, "likelihood": likelihood, **report}
+        if self.evaluation:
+            report["evaluation"] = self.scores(fit, likelihood, *self.evaluation)
+        return Result(model.graph(), report | {"warnings": self.warnings}, model=model)
+
+    def scores(self, fit: Fit, likelihood: str, design: Design, skipped: int) -> dict[str, Any]:
+        """Densities are in the columns' own units."""
+        units = sum(log(variable.scale) for variable in design.variables)
+        pll = -self.objective("pseudo", design).value(fit) - units
+        scores = {"pll_per_variable": rounded(pll / len(self.table.columns))}
+        if likelihood == "exact":
+            exact = -self.objective("exact", design).value(fit) - units
+            scores["log_likelihood_per_row"] = rounded(exact)
+        return scores | {"rows": design.rows, "rows_skipped": skipped}
+
+
+def _doubts(design: Design) -> list[str]:
+    """What in the data leaves some weights to the penalty alone."""
+    doubts, alike = [], defaultdict(list)
+    for v, variable in enumerate(design.variables):
+        if variable.levels:
+            first_seen = np.unique(design.codes[v], return_index=True)[1]
+            alike[first_seen[design.codes[v]].tobytes()].append(variable.name)
+    twins = [names for names in alike.values() if len(names) > 1]
+    if real := [v for v, variable in enumerate(design.variables) if not variable.levels]:
+        values = design.values[design.starts[real]]
+        correlations = values * design.shares @ values.T
+        close = np.argwhere(np.triu(np.abs(correlations), 1) > 1 - 1e-9)
+        twins += [[design.variables[real[v]].name for v in ends] for ends in close[:1]]
+        if (
+            not len(close)
+            and len(real) < design.rows
+            and np.linalg.eigvalsh(correlations)[0] < 1e-6
+        ):
+            doubts.append("The covariance is nearly singular: a column follows from others.")
+    if twins:
+        doubts.append(f"{listed(twins[0])} say the same, and share their edges. Exclude one.")
+    if len(design.variables) >= design.rows:
+        doubts.append("There are no more rows than columns, so only strong edges can show.")
+    once = [v.name for v in design.variables if v.levels and v.frequencies[-1] * design.rows < 1.5]
+    if once:
+        doubts.append(f"A level is seen only once in {listed(once)}. Its weights are unsure.")
+    return doubts
