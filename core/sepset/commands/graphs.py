@@ -5,7 +5,7 @@ from typing import Any
 from sepset.errors import InputError, listed
 from sepset.formats import GraphLike, load
 from sepset.graph.compare import score_against
-from sepset.graph.graph import Graph
+from sepset.graph.graph import TAIL, Graph
 from sepset.graph.paths import topological_order
 from sepset.graph.patterns import pattern_of
 
@@ -14,6 +14,7 @@ def compare(graph: GraphLike, truth: GraphLike) -> dict[str, Any]:
     """The `shd`, and the precision and recall of `adjacencies` and of `arrowheads`.
 
     A DAG is compared as its pattern, since data cannot tell the DAGs of one pattern apart.
+    An undirected graph is compared with the truth's skeleton.
     """
     found, true = load(graph).graph, load(truth).graph
     # An edge list may leave out isolated nodes, but each graph having nodes of its own is a slip.
@@ -23,6 +24,8 @@ def compare(graph: GraphLike, truth: GraphLike) -> dict[str, Any]:
             f"The nodes differ: only the graph has {listed(sorted(only_found))}, and only the "
             f"truth has {listed(sorted(only_true))}. Give them the same names."
         )
+    if found.kind == "undirected":
+        true = true.copy("undirected", every_mark=TAIL)
     scores = score_against(_comparable(found), _comparable(true))
     absent = f"The graph lacks {listed(sorted(only_true))}, whose edges count as missing."
     return scores | {"warnings": [absent] if only_true else []}

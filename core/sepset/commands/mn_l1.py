@@ -73,6 +73,7 @@ def _learn(table: Table, options: L1Options, clock: Clock) -> Result:
             f"The fit did not converge: the optimality condition is off by {violation:.2g}. "
             "Use a larger --lambda."
         )
+    refitted = refitted and not clock.expired
     report = {
         "lambda": penalty.lasso + penalty.ridge,
         "kkt_violation": rounded(violation, 2),
@@ -95,7 +96,7 @@ def _path(
     problem: Problem, options: L1Options, solver: Solver, hints: Sequence[Group] = ()
 ) -> list[Point]:
     problem.clock.stage = "path"
-    steepest = rounded(solver.steepest() * 1.001, 4) or 1.0
+    steepest = solver.steepest() * 1.001 or 1.0
     first = _penalty(options, FIRST_RIDGE if options.penalty == "l2" else steepest)
     return selection.walk(solver, first, _scorer(problem, options, solver), hints, problem.warnings)
 
@@ -133,7 +134,7 @@ def _refuse_if_too_wide(problem: Problem, options: L1Options, exact: Solver) -> 
 
 def _record(point: Point, space: Space) -> dict[str, Any]:
     return {
-        "lambda": rounded(point.penalty.lasso + point.penalty.ridge),
+        "lambda": point.penalty.lasso + point.penalty.ridge,
         "edges": _edges(point.fit, space),
         "score": rounded(point.score.value),
     }

@@ -56,7 +56,8 @@ class Variable:
         if column.levels is None:
             return np.asarray((column.values - self.mean) / self.scale)
         index = {level: k for k, level in enumerate(self.levels)}
-        return np.array([index.get(level, -1) for level in column.levels], np.int16)[column.values]
+        codes = np.array([index.get(level, -1) for level in column.levels], np.int16)
+        return codes.take(column.values)
 
 
 def _indicators(levels: int) -> Vector:

@@ -92,7 +92,7 @@ class ExactLoss:
     def evaluate(self, weights: Vector) -> tuple[float, Vector]:
         log_z, conditionals = self.conditionals(weights)
         expected = self._expectations(self.tree.marginals(conditionals))
-        return log_z - weights @ self._observed, expected - self._observed
+        return log_z - float(weights @ self._observed), expected - self._observed
 
     def curvature(self, weights: Vector) -> Vector:
         marginals = self.tree.marginals(self.conditionals(weights)[1])

@@ -89,7 +89,7 @@ class JunctionTree:
 
     def marginals(self, conditionals: list[Vector]) -> list[Vector]:
         """Each clique's distribution: the pass from the root."""
-        above = {self.cliques[-1].variable: np.ones(1)}
+        above: dict[int, Vector | Indices] = {self.cliques[-1].variable: np.ones(1)}
         tables = []
         for clique, conditional in zip(self.cliques[::-1], conditionals[::-1], strict=True):
             tables.append(table := conditional * above.pop(clique.variable))
@@ -103,7 +103,7 @@ class JunctionTree:
         """For each variable and level, the expectation of its indicator times a product of
         functions of single variables. `factors[v]` has a row a level, and a column a product.
         """
-        local, upward = {}, {}
+        local, upward = dict[int, Vector](), dict[int, Vector]()
         for clique, conditional in zip(self.cliques, conditionals, strict=True):
             v = clique.variable
             local[v] = table = conditional[:, :, None] * factors[v][:, None, :]

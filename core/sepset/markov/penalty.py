@@ -31,7 +31,7 @@ class LocalPenalty:
         self.outward = weights * features.spread(self._inverse_norms)  # a unit vector a group
 
     def slope(self, gradient: Vector) -> Vector:
-        """The shortest subgradient of loss and penalty. It is 0 just where Proposition 20.5 holds."""
+        """The shortest subgradient of loss and penalty: 0 just where Proposition 20.5 holds."""
         features = self.features
         slope = (
             gradient + self.ridge * self.weights + features.spread(self.strengths) * self.outward

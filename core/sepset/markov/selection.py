@@ -10,6 +10,7 @@ from sepset.markov.objective import Objective
 from sepset.markov.penalty import Penalty
 from sepset.markov.solver import Solver
 from sepset.markov.space import Space
+from sepset.rounding import rounded
 
 STEP = 0.01 ** (1 / 29)  # 30 penalties reach a hundredth of the first
 MOST_STEPS = 60
@@ -89,7 +90,7 @@ def walk(
     """Ever weaker penalties, until several new models in a row score no better than the best."""
     clock, path, setbacks = solver.objective.clock, list[Point](), 0
     for step in range(MOST_STEPS):
-        penalty = Penalty(first.lasso * STEP**step, first.ridge * STEP**step)
+        penalty = Penalty(*(rounded(strength * STEP**step, 4) for strength in first))
         try:
             fit = solver.solve(penalty, PATH_TOLERANCE, () if step else hints).fit
             path.append(Point(penalty, fit, score(penalty, fit)))

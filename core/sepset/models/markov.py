@@ -111,7 +111,7 @@ class MarkovNetwork:
                 "This model's conditionals fit no joint distribution, so it cannot be sampled. "
                 "Learn it again with a larger --lambda."
             )
-        return np.linalg.inv(precision), offset, shifts
+        return np.linalg.inv(precision).astype(float), offset, shifts
 
     def document(self) -> dict[str, Any]:
         variables = [
