@@ -77,6 +77,10 @@ table = bundle(
     names("--categorical", "Treat these columns as categorical."),
     names("--continuous", "Treat these columns as continuous."),
     flag("--no-header", "The first row is data; the names are X0, X1, ..."),
+    click.option("--sep", metavar="CHAR", help="What separates cells.  [default: detected]"),
+    click.option("--encoding", metavar="NAME", help="The file's encoding.  [default: detected]"),
+    names("--na", "The marks of a missing cell."),
+    flag("--fold-case", "Levels that differ only in case are one."),
 )
 source = bundle(
     file("--statements", "Answer from a list of independence statements, in place of DATA."),

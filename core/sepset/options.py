@@ -41,6 +41,10 @@ class TableOptions:
     columns: Names = ()
     exclude: Names = ()
     no_header: bool = False
+    encoding: str | None = None
+    sep: str | None = None
+    na: Names = ()
+    fold_case: bool = False
 
     def __post_init__(self) -> None:
         pass
