@@ -8,13 +8,14 @@ from scipy.special import logsumexp
 
 from sepset.clock import Clock
 from sepset.commands.inputs import read_table
+from sepset.commands.job import Job
 from sepset.commands.log_linear import Problem
 from sepset.options import LogLinearOptions
 
 
 def problem_of(frame, indicators=False):
     options = LogLinearOptions(jobs=1)
-    return Problem(read_table(frame, options), options, Clock(), indicators)
+    return Problem(Job.of(read_table(frame, options), options, Clock()), indicators)
 
 
 def full_model(space):

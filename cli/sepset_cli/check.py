@@ -24,7 +24,7 @@ MOST_SHOWN = 10
 @opt.choice(
     "--require", "faithful representation", "The verdict behind exit 0.  [default: faithful]"
 )
-@opt.bundle(opt.source, opt.depth, opt.colliders, opt.table, opt.run)
+@opt.bundle(opt.source, opt.depth, opt.colliders, opt.knowledge_file, opt.table, opt.run)
 @opt.output(["text", "json", "dot"])
 def check_faithful(require: str | None, **options: Any) -> None:
     """Can this graph be trusted? Exit 0 if so, and 1 with witnesses if not.

@@ -17,7 +17,7 @@ SECTIONS = {
         check.check_faithful,
         markov.mn_l1,
     ],
-    "Tools": [tools.test, tools.simulate, tools.compare],
+    "Tools": [tools.test, tools.simulate, tools.compare, tools.convert],
 }
 
 

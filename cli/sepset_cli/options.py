@@ -49,6 +49,10 @@ def names(name: str, help: str) -> Decorator:
     return click.option(name, metavar="A,B", multiple=True, callback=join, help=help)
 
 
+def repeated(name: str, help: str) -> Decorator:
+    return click.option(name, metavar="A,B", multiple=True, help=f"{help} Repeatable.")
+
+
 def output(formats: Sequence[str]) -> Decorator:
     return bundle(
         click.option(
@@ -81,12 +85,14 @@ table = bundle(
     click.option("--encoding", metavar="NAME", help="The file's encoding.  [default: detected]"),
     names("--na", "The marks of a missing cell."),
     flag("--fold-case", "Levels that differ only in case are one."),
+    choice("--missing", "testwise drop refuse", "Rows with gaps.  [default: testwise]"),
+    flag("--rank", "Replace skewed numbers by the normal scores of their ranks."),
 )
 source = bundle(
     file("--statements", "Answer from a list of independence statements, in place of DATA."),
     file("--oracle", "Answer by separation in a known graph, in place of DATA.", "GRAPH"),
     names("--hide", "Nodes of the oracle that are not observed."),
-    choice("--test", "auto g2 chi2 fisher-z", "The independence test.  [default: auto]"),
+    choice("--test", "auto g2 chi2 fisher-z mixed", "The independence test.  [default: auto]"),
     number("--alpha", float, "P", "Its level; lower gives fewer edges.  [default: 0.01]"),
     choice("--df", "adjusted classic", "Degrees of freedom of g2 and chi2.  [default: adjusted]"),
     file("--trace", "Write every test as a CSV row."),
@@ -98,7 +104,21 @@ run = bundle(
     number("--time-limit", float, "S", "Stop after S seconds with the result so far; exit 3."),
     file("--report", "Write the report as JSON, with times."),
 )
-learner = bundle(table, seed, run, output(sepset.FORMATS))
+knowledge_file = file("--knowledge", "Tiers, and forbidden and required arrows, as for Tetrad.")
+knowledge = bundle(
+    knowledge_file,
+    repeated("--forbid", "No edge A,B, or no arrow 'A->B'."),
+    repeated("--require", "An edge A,B, or an arrow 'A->B'."),
+    repeated("--tiers", "One tier, earliest first; no arrow leads back."),
+)
+questions = bundle(
+    repeated("--explain", "Say why this edge is there or not, and why its direction."),
+    number("--bootstrap", int, "N", "Give the consensus of N resamples, with frequencies."),
+    number("--subsample", float, "F", "Draw this share of the rows, without replacement."),
+    number("--threshold", float, "F", "The frequency that an edge needs.  [default: 0.5]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run the resamples on a Dask cluster."),
+)
+learner = bundle(table, knowledge, questions, seed, run, output(sepset.FORMATS))
 data = click.argument("data", type=FILE)
 optional_data = click.argument("data", type=FILE, required=False)
 dag = flag("--dag", "Give one DAG of the pattern.")

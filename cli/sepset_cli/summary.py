@@ -26,6 +26,11 @@ def summary_lines(result: sepset.Result) -> Iterator[str]:
 def _details(report: dict[str, Any], variables: int) -> Iterator[tuple[str, str]]:
     if "test" in report:
         yield "data", f"{report['rows']:,} rows, {report['test']} at alpha {report['alpha']:g}"
+        if (rows := report["rows_per_test"])["fewest"] < report["rows"]:
+            yield (
+                "missing",
+                "a test had {mean:,} rows on average, {fewest:,} at least".format(**rows),
+            )
     if "tests" in report:
         yield from _tests(report["tests"], variables)
     if "kkt_violation" in report:
@@ -44,6 +49,9 @@ def _details(report: dict[str, Any], variables: int) -> Iterator[tuple[str, str]
         yield "conflicts", f"{len(conflicts)} weaker collider(s) gave way, such as {example}"
     if ambiguous := report.get("ambiguous_triples"):
         yield "ambiguous", f"{ambiguous} triple(s) may or may not be colliders"
+    if drawn := report.get("bootstrap"):
+        kept = f"the graph holds the edges of at least {drawn['threshold']:.0%} of them"
+        yield "bootstrap", f"{drawn['resamples']:,} resamples; {kept}"
     yield "time", ", ".join(f"{step} {time:.3f} s" for step, time in report["seconds"].items())
 
 

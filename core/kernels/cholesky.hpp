@@ -30,10 +30,10 @@ public:
 
     size_t rank() const { return regressors.size(); }
     void shrink_to(size_t rank) { regressors.resize(rank); }
-    Matrix residual() const { return {&residuals[rank() * n * n], n}; }
+    Matrix residual() const { return {residuals.data() + rank() * n * n, n}; }
 
-    // Adds a regressor, unless the others determine it.
-    void add(int column) {
+    // Adds a regressor, unless the others determine it. Returns the variance that it adds.
+    double add(int column) {
         const size_t k = rank();
         if (k >= capacity) reserve(k + 1);
         double* row = &factor[k * (k + 1) / 2];  // the diagonal is stored as its inverse
@@ -45,20 +45,21 @@ public:
             row[i] = sum * above[i];
             variance -= row[i] * row[i];
         }
-        if (variance < tolerance) return;
+        if (variance < tolerance) return 0;
         row[k] = 1 / std::sqrt(variance);
 
-        double* loading = &loadings[k * n];
+        double* loading = loadings.data() + k * n;
         for (size_t t = 0; t < n; ++t) {
             double sum = matrix(targets[t], column);
             for (size_t j = 0; j < k; ++j) sum -= loadings[j * n + t] * row[j];
             loading[t] = sum * row[k];
         }
-        double *before = &residuals[k * n * n], *after = before + n * n;
+        double *before = residuals.data() + k * n * n, *after = before + n * n;
         for (size_t i = 0; i < n; ++i)
             for (size_t j = 0; j < n; ++j)
                 after[i * n + j] = before[i * n + j] - loading[i] * loading[j];
         regressors.push_back(column);
+        return variance;
     }
 
 private:

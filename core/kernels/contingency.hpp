@@ -67,7 +67,8 @@ private:
 
     double most_strata(int x, int y, size_t size, size_t rows) const {
         if (size < 3 || !options.rows_per_df) return std::numeric_limits<double>::infinity();
-        return rows / (options.rows_per_df * (levels(x) - 1) * (levels(y) - 1));
+        auto df = [&](int variable) { return std::max(levels(variable) - 1, 1); };
+        return rows / (options.rows_per_df * df(x) * df(y));
     }
 
     int64_t complete_rows(int x, int y, const Set& given) {

@@ -1,8 +1,8 @@
 // The Python bindings. Their types are in sepset/_kernels.pyi.
 #include <nanobind/stl/string.h>
 
-#include "contingency.hpp"
 #include "gaussian.hpp"
+#include "mixed.hpp"
 #include "searcher.hpp"
 
 using namespace nb::literals;
@@ -35,12 +35,18 @@ struct Categorical {
     }
 };
 
-struct Gaussian {
-    Doubles correlations;
-    GaussianData data;
+struct Linear {
+    Doubles correlations, scores;
+    LinearData data;
 
-    Gaussian(Doubles matrix, size_t rows)
-        : correlations(matrix), data{rows, {matrix.data(), matrix.shape(0)}} {}
+    Linear(Doubles matrix, Doubles columns, size_t rows, Set widths, Set curves,
+           std::vector<Array<const int32_t, 1>> gaps)
+        : correlations(matrix), scores(columns),
+          data{rows, {matrix.data(), matrix.shape(0)}, scores.size() ? scores.data() : nullptr, {}} {
+        for (int v = 0, first = 0; v < int(widths.size()); first += widths[v] + curves[v], ++v)
+            data.variables.push_back(
+                {first, widths[v], curves[v], {gaps[v].data(), gaps[v].data() + gaps[v].size()}});
+    }
 };
 
 template <class Tester>
@@ -61,7 +67,8 @@ NB_MODULE(_kernels, module) {
     });
     nb::class_<Categorical>(module, "Categorical")
         .def(nb::init<std::vector<Codes>, Set, size_t, const std::string&, size_t, nb::handle>());
-    nb::class_<Gaussian>(module, "Gaussian").def(nb::init<Doubles, size_t>());
+    nb::class_<Linear>(module, "Linear")
+        .def(nb::init<Doubles, Doubles, size_t, Set, Set, std::vector<Array<const int32_t, 1>>>());
 
     bind_searcher<ContingencyTester>(module, "ContingencySearcher").def(
         "__init__",
@@ -73,8 +80,16 @@ NB_MODULE(_kernels, module) {
         nb::keep_alive<1, 3>());
     bind_searcher<GaussianTester>(module, "GaussianSearcher").def(
         "__init__",
-        [](Searcher<GaussianTester>* self, nb::list names, const Gaussian& table, size_t jobs) {
+        [](Searcher<GaussianTester>* self, nb::list names, const Linear& table, size_t jobs) {
             new (self) Searcher(names, GaussianTester(table.data), jobs);
         },
         nb::keep_alive<1, 3>());
+    bind_searcher<MixedTester>(module, "MixedSearcher").def(
+        "__init__",
+        [](Searcher<MixedTester>* self, nb::list names, const Categorical& codes,
+           const Linear& numbers, bool classic_df, double rows_per_df, size_t jobs) {
+            ContingencyTester counting(codes.data, {false, classic_df, rows_per_df});
+            new (self) Searcher(names, MixedTester(counting, numbers.data), jobs);
+        },
+        nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>());
 }

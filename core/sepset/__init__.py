@@ -4,7 +4,7 @@ Each command is a function with the same option names. Only the names listed her
 """
 
 from sepset.commands.check import check_faithful
-from sepset.commands.graphs import compare
+from sepset.commands.graphs import compare, convert
 from sepset.commands.mn_l1 import mn_l1
 from sepset.commands.patterns import bottomup, pc, sgs
 from sepset.commands.simulate import Sample, simulate
@@ -29,6 +29,7 @@ __all__ = [
     "bottomup",
     "check_faithful",
     "compare",
+    "convert",
     "format_of",
     "load",
     "mn_l1",

@@ -21,8 +21,17 @@ class Categorical:
         /,
     ) -> None: ...
 
-class Gaussian:
-    def __init__(self, correlations: NDArray[np.float64], rows: int, /) -> None: ...
+class Linear:
+    def __init__(
+        self,
+        correlations: NDArray[np.float64],
+        scores: NDArray[np.float64],
+        rows: int,
+        widths: Sequence[int],
+        curves: Sequence[int],
+        gaps: Sequence[NDArray[np.int32]],
+        /,
+    ) -> None: ...
 
 class _Searcher:
     def search(
@@ -43,7 +52,19 @@ class ContingencySearcher(_Searcher):
     ) -> None: ...
 
 class GaussianSearcher(_Searcher):
-    def __init__(self, names: list[str], table: Gaussian, jobs: int, /) -> None: ...
+    def __init__(self, names: list[str], table: Linear, jobs: int, /) -> None: ...
+
+class MixedSearcher(_Searcher):
+    def __init__(
+        self,
+        names: list[str],
+        codes: Categorical,
+        numbers: Linear,
+        classic_df: bool,
+        rows_per_df: float,
+        jobs: int,
+        /,
+    ) -> None: ...
 
 class PseudoData:
     def __init__(

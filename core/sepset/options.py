@@ -4,8 +4,8 @@ import csv
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from sepset.clock import Progress
 from sepset.errors import InputError, require_at_least, require_choice, require_fraction
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Names: TypeAlias = str | Sequence[str]
 """Variable names: a list, or one string of them with commas between, quoted as in CSV."""
 
-TESTS = ("auto", "g2", "chi2", "fisher-z")
+TESTS = ("auto", "g2", "chi2", "fisher-z", "mixed")
 PENALTIES = ("block", "l1", "l2")
 COLLIDER_RULES = ("max-p", "majority", "conservative", "first")
 
@@ -45,9 +45,11 @@ class TableOptions:
     sep: str | None = None
     na: Names = ()
     fold_case: bool = False
+    missing: str = "testwise"
+    rank: bool = False
 
     def __post_init__(self) -> None:
-        pass
+        require_choice("missing", self.missing, ("testwise", "drop", "refuse"))
 
 
 @dataclass(kw_only=True)
@@ -102,7 +104,47 @@ class SourceOptions(RunOptions):
 
 
 @dataclass(kw_only=True)
-class PatternOptions(SourceOptions):
+class LearnerOptions(RunOptions):
+    """What is known of the graph, and what is asked about it."""
+
+    knowledge: FilePath | None = None
+    forbid: str | Sequence[Names] = ()
+    require: str | Sequence[Names] = ()
+    tiers: str | Sequence[Names] = ()
+    explain: str | Sequence[Names] = ()
+    bootstrap: int | None = None
+    subsample: float | None = None
+    threshold: float = 0.5
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_at_least("bootstrap", self.bootstrap, 1)
+        require_fraction("subsample", 0.5 if self.subsample is None else self.subsample, 0.5)
+        if not 0 < self.threshold <= 1:
+            raise InputError(f"--threshold must be above 0 and at most 1, not {self.threshold}.")
+        if not self.bootstrap and (self.subsample or self.scheduler or self.threshold != 0.5):
+            raise InputError("--subsample, --threshold and --scheduler need --bootstrap N. Add it.")
+
+    def for_resample(self) -> Self:
+        """One core each, and none of the work that only the whole table's result needs."""
+        unwanted = "progress", "trace", "evaluate", "plot", "dag"
+        defaults: Any = {f.name: f.default for f in fields(self) if f.name in unwanted}
+        return replace(self, jobs=1, **defaults)
+
+
+@dataclass(kw_only=True)
+class QuestionOptions(SourceOptions, LearnerOptions):
+    """For a learner that asks independence questions."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.bootstrap and (self.statements is not None or self.oracle is not None):
+            raise InputError("--bootstrap resamples rows. Give a table, or leave it out.")
+
+
+@dataclass(kw_only=True)
+class PatternOptions(QuestionOptions):
     """How a skeleton is oriented."""
 
     colliders: str | None = None
@@ -123,12 +165,14 @@ class CheckOptions(PatternOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.bootstrap or self.explain:
+            raise InputError("--bootstrap and --explain are for learners. Use them with pc.")
         if self.method is not None:
             require_choice("method", self.method, ("all", "local", "ordered", "pairwise"))
 
 
 @dataclass(kw_only=True)
-class LogLinearOptions(RunOptions):
+class LogLinearOptions(LearnerOptions):
     """What the learners of log-linear models share."""
 
     likelihood: str | None = None
@@ -139,6 +183,8 @@ class LogLinearOptions(RunOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_choice("likelihood", self.likelihood or "pseudo", ("pseudo", "exact"))
+        if self.rank and not (self.validation is None and self.evaluate is None):
+            raise InputError("Held-out rows cannot be scored on --rank's scale. Leave it out.")
 
 
 @dataclass(kw_only=True)

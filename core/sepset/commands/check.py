@@ -6,6 +6,7 @@ from itertools import chain, product
 from typing import Any
 
 from sepset.commands.inputs import Data
+from sepset.commands.job import Job
 from sepset.commands.learning import learn_from_source
 from sepset.commands.patterns import extend, learn_pattern
 from sepset.constraint.claims import Claims
@@ -32,13 +33,14 @@ def check_faithful(data: "Data | None" = None, **options: Any) -> Verdict:
     graph = None if settings.graph is None else load(settings.graph).graph
     if graph:
         topological_order(graph)
-    return learn_from_source("check-faithful", data, settings, partial(_check, graph, settings))
+    return learn_from_source("check-faithful", data, settings, partial(_check, graph))
 
 
-def _check(graph: Graph | None, options: CheckOptions, source: Source) -> Verdict:
+def _check(graph: Graph | None, job: Job[CheckOptions], source: Source) -> Verdict:
+    options = job.options
     method = _method(options, source)
     learned = graph is None
-    graph = graph or learn_pattern(separators_interlaced, options, source).graph
+    graph = graph or learn_pattern(separators_interlaced, job, source).graph
     _require_same_nodes(graph, source)
     claims = Claims(_checkable(graph, method, source.warnings))
 

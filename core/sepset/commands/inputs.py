@@ -14,6 +14,7 @@ from sepset.independence.ledger import Ledger
 from sepset.independence.source import Source
 from sepset.independence.tests import TableSource
 from sepset.options import SourceOptions, TableOptions, split_names
+from sepset.table.prepare import prepared
 from sepset.table.table import Table
 
 if TYPE_CHECKING:
@@ -25,10 +26,13 @@ Data: TypeAlias = "FilePath | pd.DataFrame"
 def read_table(data: Data, options: TableOptions) -> Table:
     from sepset.table.load import load_table  # imports pandas, which only tables need
 
-    return load_table(data, options)
+    return prepared(load_table(data, options), options)
 
 
-def read_input(data: "Data | None", options: SourceOptions) -> Table | Source:
+def read_input(data: "Data | None", options: TableOptions) -> Table | Source:
+    if not isinstance(options, SourceOptions):
+        assert data is not None
+        return read_table(data, options)
     if sum(given is not None for given in (data, options.statements, options.oracle)) != 1:
         raise InputError("Give exactly one of DATA, --statements FILE and --oracle GRAPH.")
     if data is not None:

@@ -1,49 +1,53 @@
 """What every learner does around its algorithm."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
+from sepset.bootstrap.resampling import bootstrap
 from sepset.clock import Clock
 from sepset.commands.inputs import Data, asking, read_input
+from sepset.commands.job import Job, Options
 from sepset.constraint.sgs import worst_case
+from sepset.graph.graph import Graph
 from sepset.independence.source import Source
-from sepset.options import RunOptions, SourceOptions
+from sepset.options import QuestionOptions
 from sepset.result import Result
-from sepset.table.table import Table
 
 R = TypeVar("R", bound=Result)
-Input = TypeVar("Input")
-Options = TypeVar("Options", bound=RunOptions)
+Questions = TypeVar("Questions", bound=QuestionOptions)
 
 
 def learn(
-    command: str,
-    read: Callable[[Options], Input],
-    options: Options,
-    learner: Callable[[Input, Options, Clock], R],
+    command: str, data: "Data | None", options: Options, learner: Callable[[Job[Options]], R]
 ) -> R:
     clock = Clock(options.time_limit, options.progress)
-    given = read(options)
+    job = Job.of(read_input(data, options), options, clock)
     reading = clock.lap()
     with options.blas_threads():
-        result = learner(given, options, clock)
+        result = learner(job)
+    if options.bootstrap:
+        bootstrap(learner, job, result)
     result.report = {"command": command, **result.report, "partial": clock.expired}
+    if job.notes:
+        result.report["explanations"] = list(_explanations(job, result.graph))
     result.report["seconds"] = {"read": reading, "learn": clock.lap()}
     return result
 
 
 def learn_from_source(
-    command: str, data: "Data | None", options: SourceOptions, learner: Callable[[Source], R]
+    command: str,
+    data: "Data | None",
+    options: Questions,
+    learner: Callable[[Job[Questions], Source], R],
 ) -> R:
-    return learn(command, partial(read_input, data), options, partial(_question, learner))
+    return learn(command, data, options, partial(_question, learner))
 
 
-def _question(
-    learner: Callable[[Source], R], given: Table | Source, options: SourceOptions, clock: Clock
-) -> R:
-    with asking(given, options, clock) as source:
-        result = learner(source)
+def _question(learner: Callable[[Job[Questions], Source], R], job: Job[Questions]) -> R:
+    with asking(job.given, job.options, job.clock) as source:
+        source.knowledge = job.knowledge
+        result = learner(job, source)
     result.report = source_report(source) | result.report
     return result
 
@@ -52,3 +56,12 @@ def source_report(source: Source) -> dict[str, Any]:
     tests, worst = source.ledger.report(), worst_case(len(source.nodes))
     tests["sgs_worst_case"] = worst if worst < 2**53 else None  # what JSON readers hold exactly
     return {**source.describe(), "tests": tests, "warnings": source.warnings}
+
+
+def _explanations(job: Job[Any], graph: Graph) -> Iterator[dict[str, Any]]:
+    for (a, b), notes in job.notes.items():
+        if (a, b) in job.knowledge.required_edges:
+            notes.insert(0, "The knowledge requires this edge.")
+        edge = graph.edge(a, b) if graph.adjacent(a, b) else None
+        heading = f"{edge.source} {edge.type} {edge.target}" if edge else f"No edge {a} - {b}"
+        yield {"pair": [a, b], "adjacent": bool(edge), "heading": heading, "reasons": notes}

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from sepset.clock import Clock
 from sepset.commands.inputs import Data, read_table
+from sepset.commands.job import Job
 from sepset.errors import InputError, listed, require_known
 from sepset.formats import load
+from sepset.graph.graph import Graph, Pair
 from sepset.graph.patterns import moral_graph
 from sepset.markov.design import Design
 from sepset.markov.exact import ExactLikelihood
@@ -23,36 +24,29 @@ from sepset.markov.space import Space
 from sepset.options import LogLinearOptions
 from sepset.result import Result
 from sepset.rounding import rounded
-from sepset.table.table import Table
+from sepset.table.prepare import without_gaps
 
 
 class Problem:
     """A table's complete rows, coded for a log-linear model."""
 
-    def __init__(
-        self, table: Table, options: LogLinearOptions, clock: Clock, indicators: bool
-    ) -> None:
-        self.options, self.clock, self._by_factor = options, clock, not indicators
-        self.table = (
-            table.take(complete) if not (complete := table.complete_rows()).all() else table
-        )
-        self.warnings, self.rows_dropped = list(table.warnings), table.rows - self.table.rows
-        if self.table.rows < 2 or not self.table.varying():
-            raise InputError(
-                f"No column varies in the {self.table.rows} complete row(s). Add rows, or "
-                "--exclude the columns with the most missing cells."
-            )
-        if self.rows_dropped:
-            self.warnings.append(f"{self.rows_dropped:,} rows with missing cells were left out.")
+    def __init__(self, job: Job[Any], indicators: bool) -> None:
+        self.options: LogLinearOptions = job.options
+        self.table, self.clock, self._by_factor = without_gaps(job.table), job.clock, not indicators
+        self.warnings = list(self.table.warnings)
+        self.knowledge = job.knowledge.undirected(self.warnings)
+        if not self.table.varying():
+            raise InputError("No column varies, so there is nothing to learn. Add rows.")
         self.design = Design.of(self.table, indicators)
         self.kinds = {column.kind for column in self.table.varying()}
         self.warnings += _doubts(self.design)
-        self.evaluation = None if options.evaluate is None else self.held_out(options.evaluate)
+        self.evaluation = None if (rows := self.options.evaluate) is None else self.held_out(rows)
 
     def space(self, order: int, design: Design | None = None) -> Space:
         if order > 2 and "continuous" in self.kinds:
             raise InputError("Continuous columns allow pairwise features only. Use --order 2.")
-        return Space(design or self.design, order, self._by_factor)
+        known = self.knowledge.forbidden, self.knowledge.required_edges
+        return Space(design or self.design, order, self._by_factor, *known)
 
     def objective(self, likelihood: str, design: Design | None = None) -> Objective:
         kind: type[Objective] = PseudoLikelihood
@@ -96,11 +90,22 @@ class Problem:
 
     def result(self, fit: Fit, space: Space, likelihood: str, report: dict[str, Any]) -> Result:
         model = network_of(fit, space, self.table)
-        rows = {"source": "table", "rows": self.table.rows, "rows_dropped": self.rows_dropped}
-        report = {**rows, "likelihood": likelihood, **report}
+        graph = model.graph()
+        for a, b in self.knowledge.required_edges:  # even at a constant column
+            graph.join(a, b)
+            graph.attributes(a, b).setdefault("weight", 0.0)
+        report = {**self.table.describe(), "likelihood": likelihood, **report}
         if self.evaluation:
             report["evaluation"] = self.scores(fit, likelihood, *self.evaluation)
-        return Result(model.graph(), report | {"warnings": self.warnings}, model=model)
+        return Result(graph, report | {"warnings": self.warnings}, model=model)
+
+    def why(self, graph: Graph, ends: Pair, if_absent: str) -> str:
+        if self.knowledge.forbids_edge(*ends):
+            return "The knowledge forbids this edge."
+        if graph.adjacent(*ends):
+            return f"The model holds it with weight {graph.attributes(*ends)['weight']:.3g}."
+        constant = [name for name in ends if self.table.column(name).is_constant]
+        return f"{constant[0]} is constant, so it depends on nothing." if constant else if_absent
 
     def scores(self, fit: Fit, likelihood: str, design: Design, skipped: int) -> dict[str, Any]:
         """Densities are in the columns' own units."""

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from sepset.clock import Clock
-from sepset.commands.inputs import Data, read_table
+from sepset.commands.inputs import Data
+from sepset.commands.job import Job
 from sepset.commands.learning import learn
 from sepset.commands.log_linear import Problem
 from sepset.files import write_files
@@ -25,7 +25,6 @@ from sepset.markov.space import Space
 from sepset.options import L1Options
 from sepset.result import Result
 from sepset.rounding import rounded
-from sepset.table.table import Table
 
 FOLDS = 5
 EBIC_GAMMA = 0.5
@@ -42,14 +41,15 @@ def mn_l1(data: Data, **options: Any) -> Result:
     settings = L1Options(**options)
     if settings.plot is not None:
         require_plottable(settings.plot)
-    result = learn("mn-l1", partial(read_table, data), settings, _learn)
+    result = learn("mn-l1", data, settings, _learn)
     if settings.plot is not None:
         write_files({settings.plot: plot_path(result.report, settings.plot)})
     return result
 
 
-def _learn(table: Table, options: L1Options, clock: Clock) -> Result:
-    problem = Problem(table, options, clock, indicators=options.penalty == "l1")
+def _learn(job: Job[L1Options]) -> Result:
+    options, clock = job.options, job.clock
+    problem = Problem(job, indicators=options.penalty == "l1")
     likelihood = options.likelihood or ("exact" if problem.kinds == {"continuous"} else "pseudo")
     space = problem.space(options.order)
     solver = Solver(problem.objective(likelihood), space)
@@ -85,7 +85,12 @@ def _learn(table: Table, options: L1Options, clock: Clock) -> Result:
         **report,
     }
     final = solver.refit(fit, 10 * TOLERANCE).fit if refitted else fit
-    return problem.result(final, space, likelihood, report)
+    result = problem.result(final, space, likelihood, report)
+    for ends, notes in job.notes.items():
+        gradient = solver.gradient_of(space.groups_over(space.scopes_of([ends])))
+        shrunk = f"Its gradient, {gradient:.3g}, does not exceed lambda, {report['lambda']:.3g}."
+        notes.append(problem.why(result.graph, ends, shrunk))
+    return result
 
 
 def _penalty(options: L1Options, strength: float) -> Penalty:

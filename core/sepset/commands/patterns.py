@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from sepset.commands.inputs import Data
+from sepset.commands.job import Job
 from sepset.commands.learning import learn_from_source
 from sepset.constraint.bottomup import separators_bottomup
-from sepset.constraint.orient import learn_structure
+from sepset.constraint.explain import add_p_values, why_adjacent
+from sepset.constraint.orient import from_knowledge, learn_structure
 from sepset.constraint.pc import separators_interlaced
 from sepset.constraint.sgs import separators_basic
 from sepset.constraint.skeleton import Skeleton
+from sepset.graph.graph import Graph
 from sepset.graph.meek import Orientation
 from sepset.graph.patterns import colliders, is_pattern, representative
 from sepset.independence.source import Source
@@ -18,6 +21,7 @@ from sepset.options import PatternOptions
 from sepset.result import Result
 
 Search = Callable[[Source, int | None], Skeleton]
+Patterns = TypeVar("Patterns", bound=PatternOptions)
 
 
 def sgs(data: "Data | None" = None, *, exhaustive: bool = False, **options: Any) -> Result:
@@ -46,27 +50,41 @@ def bottomup(data: "Data | None" = None, *, textbook: bool = False, **options: A
 
 def _learn(command: str, data: "Data | None", given: dict[str, Any], search: Search) -> Result:
     options = PatternOptions(**given)
-    return learn_from_source(command, data, options, partial(learn_pattern, search, options))
+    return learn_from_source(command, data, options, partial(learn_pattern, search))
 
 
-def learn_pattern(search: Search, options: PatternOptions, source: Source) -> Result:
+def learn_pattern(search: Search, job: Job[Patterns], source: Source) -> Result:
+    options = job.options
     skeleton = search(source, options.max_depth)
-    separators = {key: found.given for key, found in skeleton.separators.items() if found.given}
     # An exact source has no p-values to weigh, and any one separator tells the truth.
     rule = options.colliders or ("first" if source.exact else "max-p")
+    report = skeleton.report
     if source.clock.expired:  # an unfinished skeleton has triples that only look unshielded
-        return Result(skeleton.graph.copy("pdag"), skeleton.report, separators)
-    state = learn_structure(skeleton, rule)
-    report = skeleton.report | {
-        "colliders": rule,
-        "conflicts": state.conflicts,
-        "ambiguous_triples": len(state.ambiguous),
-    }
-    if options.dag:
-        report["consistent_extension"] = extend(state, source.warnings)
-    elif is_pattern(state.graph):
-        state.graph.kind = "cpdag"
-    return Result(state.graph, report, separators)
+        state = from_knowledge(skeleton)
+    else:
+        state = learn_structure(skeleton, rule)
+        report |= {
+            "colliders": rule,
+            "conflicts": state.conflicts,
+            "ambiguous_triples": len(state.ambiguous),
+        }
+        if options.dag:
+            report["consistent_extension"] = extend(state, source.warnings)
+        elif is_pattern(state.graph):
+            state.graph.kind = "cpdag"
+    result = skeleton_result(job, skeleton, state.graph)
+    for ends, notes in job.notes.items():
+        notes += state.why_directed(*ends)
+    return result
+
+
+def skeleton_result(job: Job[Any], skeleton: Skeleton, graph: Graph) -> Result:
+    """The graph, with what the search for separators knows about its pairs."""
+    add_p_values(graph, skeleton)
+    for ends, notes in job.notes.items():
+        notes += why_adjacent(skeleton, ends)
+    separators = {key: found.given for key, found in skeleton.separators.items() if found.given}
+    return Result(graph, skeleton.report, separators)
 
 
 def extend(state: Orientation, warnings: list[str]) -> bool:

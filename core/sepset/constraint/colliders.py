@@ -62,13 +62,15 @@ def _poll(skeleton: Skeleton, look_further: bool) -> dict[Triple, Votes]:
     middles: dict[Pair, list[str]] = defaultdict(list)
     for x, z, y in skeleton.graph.unshielded_triples():
         middles[x, y].append(z)
+    source, fan = skeleton.source, skeleton.fans()
+    source.ledger.phase = source.clock.stage = "orientation"
+    # A forbidden edge is no independence, so its separator is still to be found.
+    unknown = [ends for ends in middles if source.knowledge and not skeleton.separator(*ends)]
+    skeleton.separate([Query(x, y, (fan[x], fan[y]), 1, skeleton.max_depth) for x, y in unknown])
     known = {ends: skeleton.separator(*ends) for ends in middles}
-    fan = skeleton.fans()
     queries = []
     for (x, y), separator in known.items():
-        if separator is None:
-            queries.append(Query(x, y, (fan[x], fan[y]), 1, skeleton.max_depth))
-        elif look_further:
+        if separator and look_further:
             # Larger sets than these cost most of the time, and measure no better.
             largest = min(max(len(separator.given), 2), skeleton.max_depth)
             queries.append(
@@ -77,8 +79,6 @@ def _poll(skeleton: Skeleton, look_further: bool) -> dict[Triple, Votes]:
                     watch=tuple(middles[x, y]),
                 )
             )  # fmt: skip
-    source = skeleton.source
-    source.ledger.phase = source.clock.stage = "orientation"
     findings = source.search(queries, exhaustive=True)
     further = {(query.x, query.y): found for query, found in zip(queries, findings, strict=True)}
     return {

@@ -2,6 +2,7 @@
 
 from sepset.constraint.colliders import classify_triples
 from sepset.constraint.skeleton import Skeleton
+from sepset.graph.graph import pair
 from sepset.graph.meek import Orientation, saturate
 
 
@@ -15,11 +16,37 @@ def learn_structure(skeleton: Skeleton, rule: str) -> Orientation:
 def vstructure(skeleton: Skeleton, rule: str) -> Orientation:
     """Figure 2. Noisy tests can contradict each other, so the strongest colliders go first."""
     colliders, ambiguous = classify_triples(skeleton, rule)
-    state = Orientation(skeleton.graph.copy("pdag"), ambiguous)
+    state = from_knowledge(skeleton)
+    state.ambiguous |= ambiguous
     for x, z, y in colliders:
         if obstacle := state.obstacle(x, z) or state.obstacle(y, z):
             state.conflicts.append({"collider": [x, z, y], "dropped_because": obstacle})
             continue
         for end in x, y:
             state.orient(end, z, f"the collider {x} -> {z} <- {y}")
+    return state
+
+
+def from_knowledge(skeleton: Skeleton) -> Orientation:
+    """Direct each edge that may point only one way. Whatever is done later then obeys too."""
+    knowledge, state = skeleton.source.knowledge, Orientation(skeleton.graph.copy("pdag"))
+    if not knowledge:
+        return state
+    graph = state.graph
+    for a, b in sorted(knowledge.required_edges):
+        graph.join(a, b)
+    others = (ends for ends in graph.pairs() if ends not in knowledge.required_edges)
+    strongest_first = sorted(others, key=lambda ends: skeleton.unseparated[ends].log_p)
+    for ends in [*sorted(knowledge.required), *strongest_first]:
+        for a, b in ends, ends[::-1]:
+            if not (reason := knowledge.objection(b, a)):
+                continue
+            if obstacle := state.obstacle(a, b):
+                graph.remove_edge(a, b)
+                state.reasons[pair(a, b)] = why = f"{reason}, and {obstacle}"
+                skeleton.source.warnings.append(f"The edge {a} - {b} is left out: {why}.")
+            else:
+                state.orient(a, b, f"the knowledge that {reason}")
+    if graph.pairs() != skeleton.graph.pairs():  # no separator speaks for the new triples
+        state.ambiguous = set(graph.unshielded_triples()) - set(skeleton.graph.unshielded_triples())
     return state

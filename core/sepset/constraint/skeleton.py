@@ -1,6 +1,5 @@
 """The undirected graph that a search for separators works on, and what it has found."""
 
-import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -46,6 +45,12 @@ class Skeleton:
             key: Weakest((), log_p) for key, log_p in marginals.where(unseparated)
         }
         """The pairs without a separator so far, each with its weakest association."""
+        self.required = {ends for ends in source.knowledge.required_edges if marginals.covers(ends)}
+        self.unseparated |= {
+            ends: Weakest((), marginals.of(*ends)) for ends in sorted(self.required)
+        }
+        for ends in source.knowledge.forbidden_edges():
+            self.unseparated.pop(ends, None)
 
     def fans(self, nodes: Iterable[str] | None = None) -> dict[str, Pool]:
         """The nodes' neighbours as they are now."""
@@ -53,18 +58,18 @@ class Skeleton:
         return {node: tuple(self.graph.neighbours(node)) for node in nodes}
 
     def separate(self, queries: list[Query], exhaustive: bool = False) -> list[Finding]:
-        """Ask, and record the answers. A pair that is separated loses its edge."""
+        """Ask, and record the answers. A separated pair loses its edge, unless it is required."""
         findings = self.source.search(queries, exhaustive)
         for query, finding in zip(queries, findings, strict=True):
             key = query.x, query.y
             if finding.given is None:
                 continue
-            if self.source.separates(finding):
+            if self.source.separates(finding) and key not in self.required:
                 self.separators[key] = Separator(finding.given, finding.log_p, query.covered)
-                del self.unseparated[key]
+                self.unseparated.pop(key, None)
                 if self.graph.adjacent(*key):
                     self.graph.remove_edge(*key)
-            elif finding.log_p > self.unseparated[key].log_p:
+            elif key in self.unseparated and finding.log_p > self.unseparated[key].log_p:
                 self.unseparated[key] = Weakest(finding.given, finding.log_p)
         return findings
 
@@ -76,4 +81,5 @@ class Skeleton:
         if found := self.separators.get(pair(x, y)):
             return found
         log_p = self.marginals.of(x, y)
-        return None if math.isnan(log_p) or pair(x, y) in self.unseparated else Separator((), log_p)
+        separated = log_p > self.source.log_alpha and pair(x, y) not in self.unseparated
+        return Separator((), log_p) if separated else None

@@ -59,6 +59,9 @@ def write(result: Result) -> str:
 def _caption(result: Result) -> Iterator[str]:
     if result.partial:
         yield "partial result: stopped by the time limit"
+    if resamples := result.report.get("bootstrap", {}).get("resamples"):
+        direction = "" if result.graph.kind == "undirected" else " (and with that direction)"
+        yield f"share of {resamples} resamples with the edge{direction}"
     for key, (colour, line, meaning) in _WITNESSES.items():
         if count := len(_offending_pairs(result, key)):
             some = f" (the strongest {MOST_MARKED} of {count})" if count > MOST_MARKED else ""
@@ -86,6 +89,10 @@ def _styled_edges(graph: Graph) -> Iterator[tuple[str, str, dict[str, object]]]:
         if strongest and "weight" in known:  # Graphviz's own `weight` would steer the layout
             style["penwidth"] = f"{0.5 + 4 * abs(known['weight'] / strongest):.2f}"
             style["tooltip"] = f"weight {known['weight']:.3g}"
+        if "frequency" in known:
+            style.setdefault("penwidth", f"{0.5 + 2 * known['frequency'] ** 2:.2f}")
+            direction = f" ({known['forward']:.0%})" if edge_type in ("-->", "o->") else ""
+            style["label"] = f" {known['frequency']:.0%}{direction}"
         if known.get("sign") in _SIGNS:
             style["color"] = _SIGNS[known["sign"]]
         yield a, b, style

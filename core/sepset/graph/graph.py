@@ -71,14 +71,14 @@ class Graph:
 
     @property
     def edges(self) -> list[Edge]:
-        edges = []
-        for a, b in self.pairs():
-            marks = self._marks[b][a], self._marks[a][b]
-            if marks in TYPE_OF_MARKS:
-                edges.append(Edge(a, b, TYPE_OF_MARKS[marks]))
-            else:
-                edges.append(Edge(b, a, TYPE_OF_MARKS[marks[::-1]]))
-        return sorted(edges)
+        return sorted(self.edge(a, b) for a, b in self.pairs())
+
+    def edge(self, a: str, b: str) -> Edge:
+        """The edge between two adjacent nodes, from its tail to its head if it has those."""
+        marks = self._marks[b][a], self._marks[a][b]
+        if marks in TYPE_OF_MARKS:
+            return Edge(a, b, TYPE_OF_MARKS[marks])
+        return Edge(b, a, TYPE_OF_MARKS[marks[::-1]])
 
     @property
     def kind(self) -> str:

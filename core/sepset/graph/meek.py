@@ -1,7 +1,7 @@
 """Meek's rules (1995): the directions that follow if there is no cycle and no further collider."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
@@ -26,12 +26,27 @@ class Orientation:
         if self.graph.is_directed(a, b):
             return None
         if self.graph.is_directed(b, a):
-            return f"{b} -> {a} is better supported"
+            return f"{b} -> {a} follows from {self.reasons.get(pair(a, b), 'the graph')}"
+        if not self.graph.adjacent(a, b):
+            return f"there is no edge {a} - {b}"
         return f"{a} -> {b} would close a cycle" if closes_cycle(self.graph, a, b) else None
 
     def orient(self, a: str, b: str, reason: str) -> None:
         self.graph.orient(a, b)
         self.reasons.setdefault(pair(a, b), reason)
+
+    def why_directed(self, a: str, b: str) -> Iterator[str]:
+        reason = self.reasons.get(pair(a, b))
+        if self.graph.is_undirected(a, b):
+            yield "No collider, rule or knowledge gives it a direction."
+        elif reason and self.graph.adjacent(a, b):
+            yield f"Its direction follows from {reason}."
+        elif reason:
+            yield f"It is left out: {reason}."
+        for conflict in self.conflicts:
+            x, z, y = conflict["collider"]
+            if pair(a, b) in (pair(x, z), pair(y, z)):
+                yield f"The collider {x} -> {z} <- {y} gave way: {conflict['dropped_because']}."
 
     def is_noncollider(self, x: str, z: str, y: str) -> bool:
         """For a triple x - z - y that is not oriented as a collider: is it surely none?"""

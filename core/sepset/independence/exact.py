@@ -70,6 +70,7 @@ class Oracle(ExactSource):
     def __init__(self, graph: Graph, hidden: Collection[str] = ()) -> None:
         require_known(hidden, graph.nodes, "--hide")
         super().__init__([node for node in graph.nodes if node not in hidden])
+        self.left_out = list(hidden)
         if not self.nodes:
             raise InputError("The oracle has no visible node. Add nodes, or --hide fewer.")
         if graph.kind == "pag":

@@ -12,6 +12,7 @@ from sepset.clock import Clock
 from sepset.graph.graph import Pair
 from sepset.independence.ledger import Ledger
 from sepset.independence.query import Finding, Query
+from sepset.knowledge import Knowledge
 
 
 class Marginals:
@@ -24,6 +25,9 @@ class Marginals:
         self._variables = variables
         self._index = {name: i for i, name in enumerate(variables)}
         self.log_p: NDArray[np.float32] = np.full(math.comb(len(variables), 2), np.nan, np.float32)
+
+    def covers(self, ends: Pair) -> bool:
+        return ends[0] in self._index and ends[1] in self._index
 
     def of(self, x: str, y: str) -> float:
         j, i = sorted((self._index[x], self._index[y]))
@@ -51,6 +55,8 @@ class Source(ABC):
         self.warnings: list[str] = []
         self.ledger = Ledger()
         self.clock = Clock()
+        self.knowledge = Knowledge()
+        self.left_out: list[str] = []  # names that the knowledge may use too
 
     @abstractmethod
     def search(self, queries: list[Query], exhaustive: bool = False) -> list[Finding]:

@@ -20,11 +20,6 @@ ROWS_PER_DF = 10
 def choose_test(columns: Sequence[Column], test: str) -> str:
     categorical = [column.name for column in columns if column.levels]
     continuous = [column.name for column in columns if not column.levels]
-    if test == "auto" and categorical and continuous:
-        raise InputError(
-            f"The table mixes categorical columns ({listed(categorical)}) with continuous ones "
-            f"({listed(continuous)}). Use --categorical, --continuous or --exclude."
-        )
     if test in ("g2", "chi2") and continuous:
         raise InputError(
             f"--test {test} is for categorical columns, but these are continuous: "
@@ -35,7 +30,8 @@ def choose_test(columns: Sequence[Column], test: str) -> str:
             f"--test fisher-z is for continuous columns, but these are categorical: "
             f"{listed(categorical)}. Use --test auto, or name them in --continuous."
         )
-    return test if test != "auto" else "fisher-z" if continuous else "g2"
+    suited = "g2" if not continuous else "mixed" if categorical else "fisher-z"
+    return suited if test == "auto" else test
 
 
 class TableSource(Source):
@@ -46,27 +42,22 @@ class TableSource(Source):
     ) -> None:
         super().__init__(table.names, options.alpha)
         columns = table.varying()
-        if gaps := [column.name for column in columns if column.has_gaps]:
-            raise InputError(f"{listed(gaps)} have missing cells. Drop those rows, or --exclude.")
         self.table, self._options = table, options
         self.variables = [column.name for column in columns]
         self.warnings += table.warnings
         self.test = choose_test(columns, options.test)
-        self._searcher: _kernels._Searcher
-        if self.test == "fisher-z":
-            correlations = as_correlations(columns, table.rows)
-            self._searcher = _kernels.GaussianSearcher(
-                self.variables, correlations, options.threads
-            )
-        else:
-            self._searcher = _kernels.ContingencySearcher(
-                self.variables,
-                as_bitsets(columns, table.rows, options.threads),
-                self.test == "chi2",
-                options.df == "classic",
-                rows_per_df,
-                options.threads,
-            )
+        self._searcher = self._make_searcher(columns, rows_per_df)
+        self._rows_tested, self._fewest_rows = 0, table.rows
+
+    def _make_searcher(self, columns: list[Column], rows_per_df: float) -> "_kernels._Searcher":
+        names, rows, threads = self.variables, self.table.rows, self._options.threads
+        if self.test == "fisher-z" and columns:
+            return _kernels.GaussianSearcher(names, as_correlations(columns, rows), threads)
+        codes = as_bitsets(columns, rows, threads)
+        counting = self._options.df == "classic", rows_per_df, threads
+        if all(column.levels for column in columns):
+            return _kernels.ContingencySearcher(names, codes, self.test == "chi2", *counting)
+        return _kernels.MixedSearcher(names, codes, as_correlations(columns, rows), *counting)
 
     def search(self, queries: list[Query], exhaustive: bool = False) -> list[Finding]:
         if not queries or not self.clock.tick(0, len(queries)):
@@ -89,10 +80,17 @@ class TableSource(Source):
         return marginals
 
     def describe(self) -> dict[str, Any]:
-        test = {"test": self.test, "alpha": self._options.alpha}
-        return {"source": "table", "rows": self.table.rows, **test}
+        mean = self._rows_tested / tests if (tests := self.ledger.by_phase.total()) else 0
+        return {
+            **self.table.describe(),
+            "rows_per_test": {"fewest": self._fewest_rows, "mean": round(mean, 1)},
+            "test": self.test,
+            "alpha": self._options.alpha,
+        }
 
     def _count(self, totals: list[tuple[list[int], int, int]], skipped: int) -> None:
         self.ledger.skipped += skipped
-        for by_depth, _, _ in totals:
+        for by_depth, rows, fewest in totals:
             self.ledger.count(enumerate(by_depth))
+            self._rows_tested += rows
+            self._fewest_rows = min(self._fewest_rows, fewest)

@@ -59,6 +59,10 @@ class Solver:
         self._check_gradients(loss, self.fit)
         return next(ranked(self._frontiers, 0, self.fit.features.groups), (0.0, ()))[0]
 
+    def gradient_of(self, pairs: Iterable[Group]) -> float:
+        """The steepest among some groups of two units, at the last solution."""
+        return max((float(self._frontiers[0].figures[group]) for group in pairs), default=0.0)
+
     def refit(self, fit: Fit, tolerance: float = TOLERANCE) -> Optimum:
         """The same features, without the penalty's shrinkage."""
         prior = Penalty(ridge=1 / (PRIOR_VARIANCE * self.objective.design.rows))

@@ -4,10 +4,15 @@ import os
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sepset import _kernels
 from sepset.errors import InputError
+from sepset.memory import require_memory
+from sepset.table.prepare import quantiles
 from sepset.table.table import Column
+
+CURVES = 5
 
 
 def instruction_set() -> str:
@@ -25,12 +30,32 @@ def as_bitsets(columns: Sequence[Column], rows: int, threads: int) -> _kernels.C
     return _kernels.Categorical(codes, levels, rows, instruction_set(), threads, lambda *_: True)
 
 
-def as_correlations(columns: Sequence[Column], rows: int) -> _kernels.Gaussian:
-    scores = np.empty((len(columns), rows))
-    for score, column in zip(scores, columns, strict=True):
-        np.divide(column.values, np.abs(column.values).max(), out=score)  # squares stay finite
-        score -= score.mean()
-        score /= np.sqrt(score @ score)
+def as_correlations(columns: Sequence[Column], rows: int) -> _kernels.Linear:
+    """Of the continuous columns, and of the indicators of all levels but one."""
+    widths = [len(column.levels) - 1 if column.levels else 1 for column in columns]
+    bent = sum(bool(column.levels) for column in columns) > 1
+    curves = [CURVES if bent and not column.levels else 0 for column in columns]
+    total = sum(widths) + sum(curves)
+    require_memory(8 * total * (total + rows), "This test", "Use fewer --columns.")
+    scores = np.empty((total, rows))
+    gaps = [np.flatnonzero(c.missing if c.has_gaps else ()).astype(np.int32) for c in columns]
+    blocks = np.split(scores, np.add(widths, curves).cumsum()[:-1])
+    for column, block, missing in zip(columns, blocks, gaps, strict=True):
+        _fill(block, column)
+        block[:, missing] = 0
+        block -= block.sum(axis=1, keepdims=True) / (rows - len(missing))
+        block[:, missing] = 0
+        block /= np.maximum(np.sqrt(np.vecdot(block, block)), 1e-100)[:, None]
     correlations = scores @ scores.T
-    # The last digits depend on the order of the rows, and would decide ties.
-    return _kernels.Gaussian(correlations.round(12, out=correlations), rows)
+    correlations.round(12, out=correlations)  # the rest depends on the rows' order, and breaks ties
+    kept = scores if any(map(len, gaps)) else np.empty((0, 0))
+    return _kernels.Linear(correlations, kept, rows, widths, curves, gaps)
+
+
+def _fill(block: NDArray[np.float64], column: Column) -> None:
+    if column.levels:
+        np.equal(column.values, np.arange(len(block))[:, None], out=block)
+        return
+    np.divide(column.values, np.fmax.reduce(np.abs(column.values)), out=block[0])  # no overflow
+    if len(block) > 1:  # slow waves along the ranks: with these, a regression follows any curve
+        block[1:] = np.cos(np.pi * np.arange(1, len(block))[:, None] * quantiles(column.values))

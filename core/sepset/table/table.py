@@ -1,6 +1,6 @@
 """A table as the learners see it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -51,6 +51,8 @@ class Column:
 class Table:
     columns: list[Column]
     warnings: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # the other columns of its file
+    rows_dropped: int = 0
 
     @property
     def rows(self) -> int:
@@ -64,6 +66,10 @@ class Table:
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 
+    def describe(self) -> dict[str, Any]:
+        """What a report says about it."""
+        return {"source": "table", "rows": self.rows, "rows_dropped": self.rows_dropped}
+
     def column(self, name: str) -> Column:
         return self._by_name[name]
 
@@ -72,7 +78,8 @@ class Table:
         return sorted((c for c in self.columns if not c.is_constant), key=lambda c: c.name)
 
     def take(self, rows: NDArray[Any]) -> "Table":
-        return Table([column.take(rows) for column in self.columns], list(self.warnings))
+        columns = [column.take(rows) for column in self.columns]
+        return replace(self, columns=columns, warnings=list(self.warnings))
 
     def complete_rows(self) -> NDArray[np.bool_]:
         complete = np.ones(self.rows, bool)

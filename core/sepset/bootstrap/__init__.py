@@ -1,0 +1,1 @@
+"""How sure is each edge? Learn again from resampled rows, and count."""
