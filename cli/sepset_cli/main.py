@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import sepset
-from sepset_cli import check, markov, networks, tools
+from sepset_cli import check, inspect, markov, networks, tools
 
 SECTIONS = {
     "Learn and check graphs": [
@@ -17,7 +17,7 @@ SECTIONS = {
         check.check_faithful,
         markov.mn_l1,
     ],
-    "Tools": [tools.test, tools.simulate, tools.compare, tools.convert],
+    "Tools": [inspect.inspect, tools.test, tools.simulate, tools.compare, tools.convert],
 }
 
 

@@ -5,6 +5,7 @@ Each command is a function with the same option names. Only the names listed her
 
 from sepset.commands.check import check_faithful
 from sepset.commands.graphs import compare, convert
+from sepset.commands.inspect import inspect
 from sepset.commands.mn_l1 import mn_l1
 from sepset.commands.patterns import bottomup, pc, sgs
 from sepset.commands.simulate import Sample, simulate
@@ -31,6 +32,7 @@ __all__ = [
     "compare",
     "convert",
     "format_of",
+    "inspect",
     "load",
     "mn_l1",
     "pc",

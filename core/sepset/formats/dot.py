@@ -46,6 +46,8 @@ def write(result: Result) -> str:
         settings |= {"layout": "neato", "overlap": "false", "splines": "true", "sep": "+8"}
     else:
         settings |= {"nodesep": 0.3, "ranksep": 0.45}
+    if not undirected and sum(not graph.neighbours(node) for node in graph.nodes) > 4:
+        settings["pack"] = 12  # or they would all stand in one long row
     if caption := "\n".join(_caption(result)):
         settings |= {"label": caption, "fontsize": 10}
     lines = [f"{'graph' if undirected else 'digraph'} {{", f"  graph{_list(settings)};", _LOOK]
