@@ -15,7 +15,17 @@ from sepset_cli.options import given
 from sepset_cli.summary import summary_lines
 
 R = TypeVar("R")
-_INPUTS = ("data", "graph", "statements", "oracle", "knowledge", "validation", "evaluate", "init")
+_INPUTS = (
+    "data",
+    "graph",
+    "truth",
+    "statements",
+    "oracle",
+    "knowledge",
+    "validation",
+    "evaluate",
+    "init",
+)
 
 
 @dataclass
@@ -37,7 +47,11 @@ class Destination:
         others = [report, options.get("trace"), options.get("plot")]
         check_paths([*paths, *filter(None, others)], filter(None, map(options.get, _INPUTS)))
         files = {path: format_of(path) for path in paths}
-        return cls(options.pop("format"), files, report, options.pop("quiet"))
+        format = options.pop("format")
+        if not files and format in ("png", "pdf") and sys.stdout.isatty():
+            raise sepset.InputError(f"A terminal cannot show {format}. Use -o graph.{format}.")
+        check_formats(files.values() or [format])
+        return cls(format, files, report, options.pop("quiet"))
 
     def deliver(self, render: Callable[[str], bytes], report: Mapping[str, Any]) -> None:
         contents = {path: render(format) for path, format in self.files.items()}
@@ -63,6 +77,14 @@ def check_paths(outputs: Sequence[str], inputs: Iterable[str]) -> None:
         if Path(path).resolve() in taken and not Path(path).is_char_device():
             raise sepset.InputError(f"{path} is also an input or another output. Pick a new name.")
         taken.add(Path(path).resolve())
+
+
+def check_formats(formats: Iterable[str]) -> None:
+    """Try each on an empty graph, so that no long run is lost to a missing Graphviz."""
+    empty = sepset.Result(sepset.Graph())
+    for format in formats:
+        if format in sepset.FORMATS:
+            empty.render(format)
 
 
 def by_extension(formats: Mapping[str, str]) -> Callable[[str], str]:

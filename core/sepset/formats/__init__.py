@@ -6,22 +6,45 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from sepset.errors import InputError, require_choice
 from sepset.files import FilePath, extension, label, read_text
-from sepset.graph.graph import Graph
+from sepset.formats.picture import PICTURES, draw
+from sepset.graph.graph import KINDS, Graph
 
 if TYPE_CHECKING:
     from sepset.result import Result
 
 GraphLike: TypeAlias = "FilePath | Graph | Result"
 
-FORMATS = ("dot", "json", "edges")
-_BY_EXTENSION = {"dot": "dot", "gv": "dot", "json": "json", "csv": "edges"}
+_BY_EXTENSION = {  # the first that fits decides
+    "dot": "dot",
+    "gv": "dot",
+    "json": "json",
+    "adj.csv": "matrix",
+    "matrix.csv": "matrix",
+    "csv": "edges",
+    "graphml": "graphml",
+    "txt": "tetrad",
+    "dagitty": "dagitty",
+    "bnlearn": "bnlearn",
+    **{picture: picture for picture in PICTURES},
+}
+FORMATS = tuple(dict.fromkeys(_BY_EXTENSION.values()))
 
 # A file is read by how it starts, so pipes and any extension work. The first match decides.
 _SIGNATURES = {
     "json": r"\{",
+    "dagitty": r"((p?dag|[mp]ag)(\s+\w+)?|graph dagitty)\s*\{",
     "dot": r"(strict\s+)?(di)?graph\b[^:\n]*?\s*\{",
     "bif": r"(network|variable)\b[^,\n]*?\s*\{",
-    "edges": r'[^\n]*\b(from|source)"?\s*,',
+    "graphml": r"(<[?!][^>]*>\s*)*<graphml\b",
+    "bnlearn": r'"?\[',
+    "tetrad": r"(?s:.*\n)?Graph Nodes:",
+    "matrix": (
+        rf'"?({"|".join(KINDS)})"?[,;\t]'  # the kind in the corner
+        r'|(?!from,to,type\b)([^,;\t\n]*[,;\t] *)?"?(?P<first>[^",;\t\n]+)"?[,;\t ].*\n'
+        r'"?(?P=first)"?[,;\t ]+0?[,;\t .]'  # the first column's name heads the first row
+        r"|(?!.*\b(from|source)\b).*\n0[-+.\de,;\t ]*\r?\n"  # rows without names
+    ),
+    "edges": r'[,;\s]*.*\b(from|source)"?[,;\t ]',
 }
 _COMMENTS = re.compile(r"(?:\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*", re.DOTALL)
 
@@ -38,6 +61,8 @@ def format_of(path: FilePath) -> str:
 
 def render(result: "Result", format: str) -> bytes:
     require_choice("format", format, FORMATS)
+    if format in PICTURES:
+        return draw(result.to_dot(), format)
     text: str = import_module(f"{__name__}.{format}").write(result)
     return text.encode()
 
@@ -50,6 +75,8 @@ def load(source: GraphLike) -> "Result":
         return source
     if isinstance(source, Graph):
         return Result(source)
+    if extension(source) in PICTURES:
+        raise InputError(f"{label(source)} is a picture. Save the graph as .json too, and use it.")
     text = read_text(source)
     start = _COMMENTS.sub("", text, count=1)
     matches = (name for name, sign in _SIGNATURES.items() if re.match(sign, start, re.IGNORECASE))

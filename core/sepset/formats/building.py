@@ -1,9 +1,24 @@
-"""What every reader checks as it builds a graph."""
+"""What every reader checks as it builds a graph, and every writer before it starts."""
 
-from sepset.errors import InputError
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from sepset.errors import InputError, listed
 from sepset.graph.graph import MARKS_OF_TYPE, Graph, Mark
 
 _MIRROR = str.maketrans("<>", "><")
+_NOT_ATTRIBUTES = ("", "from", "to", "type", "kind", "id", "label")
+
+
+class Arc(NamedTuple):
+    """An edge as a file lists it. It may have no type."""
+
+    source: str
+    target: str
+    type: str | None
+    attributes: Mapping[str, object]
 
 
 def marks_of(edge_type: str) -> tuple[Mark, Mark]:
@@ -24,3 +39,43 @@ def add_edge(graph: Graph, a: str, b: str, at_a: Mark, at_b: Mark) -> None:
             "and write an undirected edge as such."
         )
     graph.join(a, b, at_a, at_b)
+
+
+def add_arcs(graph: Graph, arcs: Sequence[Arc]) -> None:
+    """An arc without a type is directed, or undirected if it is listed both ways, as in bnlearn."""
+    untyped = {(arc.source, arc.target) for arc in arcs if not arc.type}
+    for a, b, edge_type, attributes in arcs:
+        add_edge(graph, a, b, *marks_of(edge_type or ("---" if (b, a) in untyped else "-->")))
+        graph.attributes(a, b).update(numbers_in(attributes))
+
+
+def number(value: object) -> float | None:
+    """The finite number that a value spells, with a decimal point or comma. Integers stay so."""
+    text = str(value).strip().replace(",", ".")
+    try:
+        found = float(text)
+    except ValueError:
+        return None
+    if not math.isfinite(found):
+        return None
+    return int(found) if text.lstrip("+-").isdigit() else found
+
+
+def numbers_in(attributes: Mapping[str, object]) -> dict[str, float]:
+    """The attributes that pass between formats: the numeric ones."""
+    parsed = {key: number(value) for key, value in attributes.items() if key not in _NOT_ATTRIBUTES}
+    return {key: value for key, value in parsed.items() if value is not None}
+
+
+def hidden_kind(graph: Graph) -> str | None:
+    """The graph's kind, if a reader would take its marks for another."""
+    return None if graph.kind == Graph(edges=graph.edges).kind else graph.kind
+
+
+def require_names(graph: Graph, format: str, unfit: str, described: str) -> None:
+    """Refuse the names that match `unfit`, since the other tool would misread them."""
+    if names := [name for name in graph.nodes if re.search(unfit, name)]:
+        raise InputError(
+            f"{format} cannot hold {listed(names)}: it allows no {described}. "
+            "Rename these variables, or write .json, .dot or .csv."
+        )

@@ -1,8 +1,8 @@
 """An edge list as CSV: `from,to,type`. A row with only `from` is a node without edges."""
 
 from sepset.errors import InputError
-from sepset.formats.building import add_edge, marks_of
-from sepset.formats.cells import from_csv, shield, to_csv, unshield
+from sepset.formats.building import Arc, add_arcs, hidden_kind, numbers_in
+from sepset.formats.cells import from_csv, shield, to_csv
 from sepset.graph.graph import Graph
 from sepset.result import Result
 
@@ -16,34 +16,51 @@ _WORDS = {
     "--o": "tail-circle",
 }
 _TYPES = {word: edge_type for edge_type, word in _WORDS.items()}
+_SYNONYMS = {"source": "from", "target": "to"}
 
 
 def write(result: Result) -> str:
     graph = result.graph
-    extras = sorted({key for a, b in graph.pairs() for key in graph.attributes(a, b)})
-    rows: list[list[object]] = [["from", "to", "type", *extras]]
-    for a, b, edge_type in graph.edges:
-        rows.append(
-            [shield(a), shield(b), _WORDS[edge_type], *map(graph.attributes(a, b).get, extras)]
-        )
-    blank = [""] * (len(extras) + 2)
-    rows += [[shield(node), *blank] for node in graph.nodes if not graph.neighbours(node)]
-    return to_csv(rows)
+    rows: list[dict[str, object]] = [
+        {
+            "from": shield(a),
+            "to": shield(b),
+            "type": _WORDS[edge_type],
+            **numbers_in(graph.attributes(a, b)),
+        }
+        for a, b, edge_type in graph.edges
+    ]
+    rows += [{"from": shield(node)} for node in graph.nodes if not graph.neighbours(node)]
+    header = ["from", "to", "type"]
+    header += sorted({key for row in rows for key in row}.difference(header))
+    if kind := hidden_kind(graph):
+        header.append("kind")
+        rows = [row | {"kind": kind} for row in rows]
+    return to_csv([map(shield, header), *(map(row.get, header) for row in rows)])
 
 
 def read(text: str) -> Result:
     header, *rows = from_csv(text) or [[]]
-    header = [name.strip().lower() for name in header]
-    header = [{"source": "from", "target": "to"}.get(name, name) for name in header]
+    header = [name.lower() for name in header]
+    header = [_SYNONYMS.get(name, name) for name in header]
     if not {"from", "to"} <= set(header):
-        raise InputError("an edge list needs the header from,to. Add it.")
-    graph = Graph()
+        raise InputError(
+            "an edge list needs the header from,to, and a matrix the same names on its rows and "
+            "columns. Add them, or check that this file is a graph."
+        )
+    if all(len(row) == len(header) + 1 and row[0] == str(i) for i, row in enumerate(rows, 1)):
+        header.insert(0, "")  # R's write.table has no heading for its row numbers
+    graph, arcs, kind = Graph(), [], ""
     for row in rows:
-        cells = dict(zip(header, map(unshield, row), strict=False))
-        if len(row) > len(header) or not cells.get("from"):
+        cells = dict(zip(header, row, strict=False))
+        if any(row[len(header) :]) or not cells.get("from"):
             raise InputError(f"the row {','.join(row)!r} does not fit the header. Mend it.")
         graph.add_node(cells["from"])
+        kind = cells.get("kind") or kind
         if cells.get("to"):
-            edge_type = cells.get("type") or "-->"
-            add_edge(graph, cells["from"], cells["to"], *marks_of(_TYPES.get(edge_type, edge_type)))
+            graph.add_node(cells["to"])
+            word = cells.get("type", "").lower()
+            arcs.append(Arc(cells["from"], cells["to"], _TYPES.get(word, word), cells))
+    add_arcs(graph, arcs)
+    graph.declare(kind)
     return Result(graph)

@@ -1,9 +1,13 @@
 """Pictures, drawn by Graphviz."""
 
+import re
 import shutil
 import subprocess
 
 from sepset.errors import InputError
+
+PICTURES = ("svg", "png", "pdf")
+_PDF_DATE = re.compile(rb"/CreationDate \([^)]*\)")
 
 
 def graphviz_found() -> bool:
@@ -25,4 +29,6 @@ def draw(dot: str, format: str) -> bytes:
     if done.returncode:
         reason = done.stderr.decode(errors="replace").strip()
         raise InputError(f"Graphviz could not draw the graph ({reason}). Write a .dot file.")
+    if format == "pdf":  # the same graph gives the same bytes; blanks keep the file's offsets right
+        return _PDF_DATE.sub(lambda date: b" " * len(date[0]), done.stdout)
     return done.stdout

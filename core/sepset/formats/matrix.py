@@ -1,0 +1,81 @@
+"""An adjacency matrix as CSV: row -> column, as in bnlearn and networkx. The corner has the kind.
+
+A PAG has more marks than that can show, and takes the codes of pcalg's `amat.pag`.
+"""
+
+from sepset.errors import InputError
+from sepset.formats.building import Arc, add_arcs, add_edge, number
+from sepset.formats.cells import from_csv, shield, to_csv
+from sepset.graph.graph import ARROW, CIRCLE, KINDS, TAIL, Graph, Mark, Pair
+from sepset.result import Result
+
+_MARKS: dict[float, Mark] = {1: CIRCLE, 2: ARROW, 3: TAIL}  # at the column's end of the edge
+_CODES = {mark: code for code, mark in _MARKS.items()}
+
+Cells = dict[Pair, float]  # by row and column, without the zeros
+
+
+def write(result: Result) -> str:
+    nodes, cells = result.graph.nodes, _cells_of(result.graph)
+    rows = ([shield(a), *(cells.get((a, b), 0) for b in nodes)] for a in nodes)
+    return to_csv([[result.graph.kind, *map(shield, nodes)], *rows])
+
+
+def _cells_of(graph: Graph) -> Cells:
+    marks = {
+        (a, b): mark for a in graph.nodes for b in graph.neighbours(a) if (mark := graph.mark(a, b))
+    }
+    if graph.kind == "pag":
+        return {ends: _CODES[mark] for ends, mark in marks.items()}
+    weights = {
+        (a, b): number(graph.attributes(a, b).get("weight")) or 0
+        for a, b in marks
+        if not graph.is_directed(b, a)
+    }
+    # One edge without a weight would vanish among those with one.
+    return weights if all(weights.values()) else dict.fromkeys(weights, 1)
+
+
+def read(text: str) -> Result:
+    kind, nodes, cells = _parse(from_csv(text))
+    graph = Graph(nodes)
+    coded = all(value in _MARKS and (b, a) in cells for (a, b), value in cells.items())
+    uneven = [(a, b) for (a, b), value in cells.items() if cells.get((b, a), value) != value]
+    if coded and (kind == "pag" or (uneven and kind not in KINDS)):
+        for (a, b), value in cells.items():
+            add_edge(graph, a, b, _MARKS[cells[b, a]], _MARKS[value])
+        graph.kind = "pag"
+    elif uneven:
+        raise InputError(
+            "the two cells of {!r} and {!r} differ, and neither is 0. For an arrow fill only the "
+            "cause's row; for an undirected edge make them equal.".format(*uneven[0])
+        )
+    else:
+        weighted = any(value != 1 for value in cells.values())
+        arcs = [Arc(*ends, None, {"weight": w} if weighted else {}) for ends, w in cells.items()]
+        add_arcs(graph, arcs)
+        graph.declare(kind)
+    return Result(graph)
+
+
+def _parse(table: list[list[str]]) -> tuple[str, list[str], Cells]:
+    header, *rows = table or [[]]
+    corner, *nodes = header if len(header) > len(rows) else ["", *header]
+    if len(nodes) != len(rows) or len(set(nodes)) < len(nodes) or not all(nodes):
+        raise InputError(
+            f"a matrix needs a name and a row for each column, but it has {len(rows):,} rows under "
+            f"{len(set(header) - {corner, ''}):,} names. Check that this file is a graph."
+        )
+    if all(len(row) == len(nodes) for row in rows) and not corner:
+        rows = [[node, *row] for node, row in zip(nodes, rows, strict=True)]
+    named = {row[0]: row[1:] for row in rows}
+    cells = {}
+    for a in nodes:
+        if len(named.get(a, ())) != len(nodes):
+            raise InputError(f"the matrix has no row {a!r} with {len(nodes)} cells. Mend it.")
+        for b, cell in zip(nodes, named[a], strict=True):
+            if cell not in ("", "0") and (value := number(cell)) != 0:
+                if value is None:
+                    raise InputError(f"row {a!r} has {cell!r} under {b!r}. Write a number.")
+                cells[a, b] = value
+    return corner, nodes, cells
