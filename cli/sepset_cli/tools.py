@@ -1,14 +1,13 @@
 """The commands around the learners."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import click
 
 import sepset
 from sepset_cli import options as opt
-from sepset_cli.output import by_extension, check_paths, emit, run_query
+from sepset_cli.output import Destination, by_extension, check_formats, check_paths, emit, run_query
 
 text_or_json = opt.output(["text", "json"])
 
@@ -67,6 +66,7 @@ def simulate(output: str | None, truth: str | None, **options: Any) -> None:
     check_paths([path for path in (output, truth) if path], filter(None, [options["model"]]))
     if output:
         by_extension({".csv": "csv", ".txt": "csv"})(output)
+    check_formats([sepset.format_of(truth)] if truth else [])
     sample = sepset.simulate(**opt.given(options))
     rows = sample.to_csv().encode()
     files = {truth: sample.truth.render(sepset.format_of(truth))} if truth else {}
@@ -78,7 +78,7 @@ def simulate(output: str | None, truth: str | None, **options: Any) -> None:
 @click.argument("graph", type=opt.FILE)
 @click.argument("truth", type=opt.FILE)
 @text_or_json
-def compare(graph: str, truth: str, **options: Any) -> None:
+def compare(**options: Any) -> None:
     """Score a graph against the true one.
 
     A DAG is compared as its pattern, since data cannot tell the DAGs of one pattern apart.
@@ -87,7 +87,7 @@ def compare(graph: str, truth: str, **options: Any) -> None:
     Example:
       sepset pc sample_data/garden.csv | sepset compare - sample_data/garden.dot
     """
-    run_query(partial(sepset.compare, graph, truth), _comparison_text, options)
+    run_query(sepset.compare, _comparison_text, options)
 
 
 def _comparison_text(scores: dict[str, Any]) -> Iterator[str]:
@@ -95,3 +95,23 @@ def _comparison_text(scores: dict[str, Any]) -> Iterator[str]:
     for part in "adjacencies", "arrowheads":
         figures = (f"{k} {'-' if v is None else format(v, '.3f')}" for k, v in scores[part].items())
         yield f"{part:<12} {'  '.join(figures)}"
+
+
+@click.command()
+@click.argument("graph", type=opt.FILE)
+@opt.dag
+@opt.flag("--pattern", "Give the pattern of the DAG.")
+@opt.flag("--moral", "Give the moral graph: parents joined, and no arrows.")
+@opt.output(sepset.FORMATS)
+def convert(**options: Any) -> None:
+    """Write a saved graph in another format, or draw it.
+
+    GRAPH is a file in any format but a picture, or - for standard input.
+
+    \b
+    Example:
+      sepset convert sample_data/garden.dot --pattern -f tetrad
+    """
+    destination = Destination.take(options)
+    result = sepset.convert(**opt.given(options))
+    destination.deliver(result.render, result.report)

@@ -2,12 +2,63 @@
 
 from typing import Any
 
+from sepset.commands.patterns import extend
 from sepset.errors import InputError, listed
 from sepset.formats import GraphLike, load
 from sepset.graph.compare import score_against
-from sepset.graph.graph import TAIL, Graph
+from sepset.graph.graph import KINDS, TAIL, Graph
+from sepset.graph.meek import Orientation
 from sepset.graph.paths import topological_order
-from sepset.graph.patterns import pattern_of
+from sepset.graph.patterns import moral_graph, pattern_of
+from sepset.result import Result
+
+_TURNED = {"forward": "backward", "backward": "forward"}
+
+
+def convert(
+    graph: GraphLike, *, dag: bool = False, pattern: bool = False, moral: bool = False
+) -> Result:
+    """A saved graph as it is, or one `dag` of it, its `pattern` or its `moral` graph.
+
+    A changed graph keeps its edges' attributes. The report, separators and model were about the
+    old graph, and are dropped.
+    """
+    if dag + pattern + moral > 1:
+        raise InputError("--dag, --pattern and --moral each give another graph. Pick one.")
+    saved = load(graph)
+    if not (dag or pattern or moral):
+        return saved
+    _require_pdag(saved.graph)
+    report: dict[str, Any] = {"command": "convert", "warnings": []}
+    if saved.partial:
+        report["partial"] = True
+    if moral:
+        changed = moral_graph(saved.graph)
+    else:
+        state = Orientation(saved.graph.copy())
+        report["consistent_extension"] = extend(state, report["warnings"])
+        changed = pattern_of(state.graph) if pattern else state.graph
+    _turn_attributes(saved.graph, changed)
+    return Result(changed, report)
+
+
+def _require_pdag(graph: Graph) -> None:
+    for a, b, edge_type in graph.edges:
+        if edge_type not in KINDS["pdag"]:
+            raise InputError(
+                f"The edge {a} {edge_type} {b} allows a hidden cause or an unknown mark, which no "
+                "DAG has. Convert the graph without --dag, --pattern and --moral."
+            )
+    topological_order(graph)
+
+
+def _turn_attributes(old: Graph, new: Graph) -> None:
+    """`forward` and `backward` go by an edge's from and to, so they swap when those do."""
+    for a, b, _ in old.edges:
+        if new.is_directed(b, a) or (new.is_undirected(a, b) and b < a):
+            known = new.attributes(a, b)
+            known.clear()
+            known |= {_TURNED.get(key, key): value for key, value in old.attributes(a, b).items()}
 
 
 def compare(graph: GraphLike, truth: GraphLike) -> dict[str, Any]:
