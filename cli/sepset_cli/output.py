@@ -66,6 +66,8 @@ class Destination:
     def summarise(self, result: sepset.Result) -> None:
         if not self.quiet:
             click.echo("\n".join(summary_lines(result)), err=True)
+        for explanation in result.report.get("explanations", ()):
+            click.echo("\n  ".join([explanation["heading"], *explanation["reasons"]]), err=True)
 
 
 def check_paths(outputs: Sequence[str], inputs: Iterable[str]) -> None:
