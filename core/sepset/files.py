@@ -1,19 +1,22 @@
 """Reading and writing files, the same way for every format."""
 
+import codecs
 import io
-import lzma
 import os
+import re
 import sys
-import zlib
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import IO, BinaryIO, TypeVar
 
 from sepset.errors import InputError
+from sepset.memory import require_memory
 
 FilePath = str | os.PathLike[str]
 _Path = TypeVar("_Path", bound=FilePath)
+_COMPRESSED = re.compile(rb"\x1f\x8b|BZh[1-9][1\x17]|\xfd7zXZ|\x28\xb5\x2f\xfd|PK\x03\x04")
 
 
 def label(path: FilePath) -> str:
@@ -24,32 +27,98 @@ def label(path: FilePath) -> str:
 def extension(path: FilePath) -> str:
     """The extension that gives a file's format: `bif` for `asia.bif.gz`."""
     file = Path(os.fspath(path).lower())
-    return (Path(file.stem) if file.suffix in (".gz", ".bz2", ".xz") else file).suffix[1:]
+    compressed = file.suffix in (".gz", ".bz2", ".xz", ".zip")
+    return (Path(file.stem) if compressed else file).suffix[1:]
+
+
+def read_text(path: FilePath) -> str:
+    """A file's text. Accents are composed, so that a name is the same in every file."""
+    return unicodedata.normalize("NFC", read_utf8(path)[0].decode())
+
+
+def read_utf8(path: FilePath, encoding: str | None = None, fix: str = "") -> tuple[bytes, str]:
+    """A file's text as UTF-8, and the encoding that it had. `fix` is a way out for messages."""
+    content, file = read_bytes(path), label(path)
+    advice = f"Save it as UTF-8 text{fix}."
+    if encoding is None and content.isascii() and b"\0" not in content:
+        encoding = "utf-8"  # nothing to detect or convert
+    else:
+        require_memory(6 * len(content), f"Decoding {file}", "Use a part of it.")
+        if not (encoding := encoding or _detect_encoding(content)):
+            raise InputError(f"{file} is not text in UTF-8, UTF-16 or Windows-1252. {advice}")
+        try:
+            content = content.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+        except LookupError:
+            raise InputError(f"--encoding cannot be {encoding!r}. Try utf-8 or cp1252.") from None
+        except UnicodeError:
+            raise InputError(f"{file} is not {encoding} text. {advice}") from None
+        if (position := content.find(b"\0")) >= 0:
+            line = content.count(b"\n", 0, position) + 1
+            raise InputError(f"{file}, line {line}: a NUL byte, which is not text. {advice}")
+    content = content.removesuffix(b"\x1a")  # the end-of-file mark of DOS tools
+    if not content or content.isspace():
+        raise InputError(f"{file} is empty. Check the step that wrote it.")
+    return content, codecs.lookup(encoding).name
+
+
+def _detect_encoding(content: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    # Almost any bytes are valid UTF-16, but real UTF-16 has a zero in every ASCII character.
+    head = content[:4096]
+    wide = head.count(0) > len(head) / 16
+    allowed = ["utf_16", "utf_16_le", "utf_16_be"] if wide else ["utf_8", "cp1252"]
+    matches = from_bytes(content, cp_isolation=allowed, threshold=1, preemptive_behaviour=False)
+    # The ranking is made for prose. Bytes that are valid UTF-8 are not so by chance.
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    return best.encoding if best else None
 
 
 def read_bytes(path: FilePath) -> bytes:
     """The content of a file, or of standard input for `-`, decompressed."""
+    file = label(path)
+    try:
+        if path == "-":
+            raw = _drain(sys.stdin.buffer, file)
+        else:
+            require_memory(2 * Path(path).stat().st_size, f"Reading {file}", "Use a part of it.")
+            with Path(path).open("rb") as stream:
+                raw = stream.read() if Path(path).is_file() else _drain(stream, file)
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+    return _decompress(raw, file) if _COMPRESSED.match(raw) else raw
+
+
+def _decompress(raw: bytes, file: str) -> bytes:
+    from zipfile import ZipFile
+
     from xopen import xopen
 
     try:
-        raw = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {label(path)}: {error.strerror}. Check the path.") from None
-    try:
-        with xopen(io.BytesIO(raw), "rb", threads=0) as stream:
-            content = stream.read()
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise InputError(f"{label(path)} is damaged ({error}). Compress it again.") from None
-    if not content or content.isspace():
-        raise InputError(f"{label(path)} is empty. Check the step that wrote it.")
-    return content
+        if not raw.startswith(b"PK"):
+            with xopen(io.BytesIO(raw), "rb", threads=0) as stream:
+                return _drain(stream, file)
+        archive = ZipFile(io.BytesIO(raw))
+        names = [name for name in archive.namelist() if not re.search("/$|^__MACOSX/", name)]
+        if {"[Content_Types].xml", "mimetype"} & set(names):
+            raise InputError(f"{file} is a workbook. Save its sheet as CSV.")
+        if len(names) != 1:
+            raise InputError(f"{file} holds {len(names)} files. Unzip it, and name one of them.")
+        with archive.open(names[0]) as member:
+            return _drain(member, file)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each of xopen's optional back ends has its own error type
+        raise InputError(f"{file} is damaged ({error}). Compress it again.") from None
 
 
-def read_text(path: FilePath) -> str:
-    try:
-        return read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{label(path)} is not UTF-8 text. Save it as UTF-8.") from None
+def _drain(stream: IO[bytes], file: str) -> bytes:
+    """All of a stream whose size is unknown, refused as soon as it outgrows the memory."""
+    content = io.BytesIO()
+    while block := stream.read(2**24):
+        content.write(block)
+        require_memory(2 * content.tell(), f"Reading {file}", "Use a part of it.")
+    return content.getvalue()
 
 
 def require_writable(path: FilePath) -> None:

@@ -1,0 +1,73 @@
+"""What the text of one cell stands for: a number, a level or a missing value."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+
+from sepset.options import Names, split_names
+
+USUAL_MARKS = frozenset({"", "NA", "NaN", "?", "*"})
+
+_NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf|infinity)", re.I | re.A)
+GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+"""A number such as 1,234, whose sign could be for decimals or for thousands."""
+
+
+def tidy(text: str) -> str:
+    """A name or a level, without the differences that nobody can see."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ").strip("\ufeff\u200b")
+    return text.strip()
+
+
+def number(text: str) -> float | None:
+    """The value of a number with either decimal sign, or None for a word."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text) if text.isdecimal() else _plain_signs(text)
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def _plain_signs(text: str) -> str:
+    """Only full-width forms and the minus: NFKC would also turn 10² into 102."""
+    plain = (chr(ord(c) - 0xFEE0) if "！" <= c <= "～" else c for c in text)
+    return "".join(plain).replace("−", "-")
+
+
+def level(text: str) -> str:
+    """One spelling for each number and truth value, so that two files agree on their levels."""
+    if text.lower() in ("true", "false"):
+        return text.capitalize()
+    if re.fullmatch(r"[+-]?[0-9]{1,30}", text):
+        return str(int(text))  # a float would round long codes
+    if (value := number(text)) is None:
+        return text
+    return str(int(value) if value.is_integer() else value)
+
+
+def folded(text: str) -> str:
+    """What a level has in common with its slips of the hand: `Yes`, `yes.` and `ｙｅｓ`."""
+    return level(_plain_signs(text).casefold().removesuffix(".") or text)
+
+
+@dataclass(frozen=True)
+class Marks:
+    """The marks of a missing cell."""
+
+    words: frozenset[str] = USUAL_MARKS
+
+    @classmethod
+    def of(cls, na: Names) -> "Marks":
+        if not na and not isinstance(na, str):
+            return cls()
+        return cls(frozenset(["", *map(tidy, split_names(na))]))
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        """The marks that are numbers, such as -999, match by value."""
+        return [value for word in self.words if (value := number(word)) is not None]
+
+    @cached_property
+    def among_numbers(self) -> frozenset[str]:
+        """Among numbers the usual marks cannot be meant as levels, whatever --na says."""
+        return self.words | USUAL_MARKS | {"nan"}
