@@ -31,7 +31,7 @@ def test_an_edge_carries_the_largest_p_of_its_tests(folder, learner):
         ("pc --explain Rain,WetGrass --forbid Rain,WetGrass", "knowledge rules it out"),
         ("pc --explain Rain,Slippery --require Rain,Slippery", "would be separated"),
         ("pc --explain Rain,WetGrass --bootstrap 5 --jobs 1", "100% of 5 resamples"),
-        ("mn-l1 --explain Rain,Slippery", "does not exceed lambda"),
+        ("mn-l1 --explain Season,Mowing", "does not exceed lambda"),
     ],
 )
 def test_explain_names_the_reason(cli, flags, reason):

@@ -118,7 +118,7 @@ def test_a_ragged_row_is_refused_with_its_line(load, row, change, separator):
     rows = clean_rows()
     rows[row] = [*rows[row], "x"][: 4 + change]
     with pytest.raises(sepset.InputError, match=f"line {row + 1} has {4 + change} cell"):
-        load(as_csv(rows, delimiter=separator), sep=separator)
+        load(as_csv(rows, delimiter=separator))
 
 
 @given(st.lists(st.text('ab1.,;\t "#?é\r-', max_size=12), max_size=14), st.booleans())
@@ -334,3 +334,7 @@ def test_inspect(cli, write):
     assert lines[-1].split() == ["id", "left", "out", "identifier"]
     piped = cli("inspect - -f json --columns ok,count", stdin=Path("t.csv").read_bytes())
     assert json.loads(piped.stdout)["test"] == "g2"
+
+
+def test_knowledge_may_name_a_column_that_is_left_out(cli):
+    cli("pc sample_data/garden.csv --exclude Season --tiers 'Season;Rain' -q")

@@ -68,10 +68,10 @@ def _detect_encoding(content: bytes) -> str | None:
     head = content[:4096]
     wide = head.count(0) > len(head) / 16
     allowed = ["utf_16", "utf_16_le", "utf_16_be"] if wide else ["utf_8", "cp1252"]
-    matches = from_bytes(content, cp_isolation=allowed, threshold=1, preemptive_behaviour=False)
-    # The ranking is made for prose. Bytes that are valid UTF-8 are not so by chance.
-    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    return best.encoding if best else None
+    matches = from_bytes(content, cp_isolation=allowed, threshold=1e9, preemptive_behaviour=False)
+    # Its measure of chaos is made for prose. Bytes that are valid UTF-8 are not so by chance.
+    plausible = [match.encoding for match in matches if match.chaos < 1]
+    return "utf_8" if any(m.encoding == "utf_8" for m in matches) else next(iter(plausible), None)
 
 
 def read_bytes(path: FilePath) -> bytes:

@@ -23,7 +23,7 @@ def given_separator(sep: str) -> str:
 
 
 def detect_separator(lines: Sequence[str]) -> str:
-    """The sign that each of a file's first lines has equally often. A comma if none does."""
+    """The sign that each of a file's first lines has equally often."""
     lines = [line for line in _QUOTED.sub("x", "".join(lines)).split("\n") if line.strip()]
     lines = [_outline(line) for line in lines[len(lines) // 2 :][-20:]]  # below any title
     common = [s for s in SEPARATORS.values() if 2 * sum(s in line for line in lines) >= len(lines)]
@@ -34,8 +34,8 @@ def detect_separator(lines: Sequence[str]) -> str:
     sniffer.preferred = sorted(signs, key=sample.count, reverse=True)
     try:
         return sniffer.sniff(sample, "".join(signs)).delimiter
-    except csv.Error:
-        return ","
+    except csv.Error:  # one column, or ragged rows, which get their own message
+        return sniffer.preferred[0] if common else ","
 
 
 def _outline(line: str) -> str:

@@ -55,6 +55,7 @@ def read(data: FilePath | pd.DataFrame, options: TableOptions) -> Reading:
             continue
         kind = kinds.get(name, "categorical" if name in declared else None)
         table.columns.append(typist.column(name, cells, kind))
+    table.left_out = sorted(set(sheet.names) - set(table.names))
     table.warnings += _warnings(table, left_out, typist.doubts)
     if not table.columns:
         raise InputError(" ".join(["No column is left to learn from.", *table.warnings]))

@@ -142,4 +142,6 @@ def _ends_in_its_sum(cells: Cells) -> bool:
     assert not isinstance(cells, Words)
     last, rest = float(cells[-1]), cells[:-1]
     with np.errstate(all="ignore"):
-        return bool(abs(np.nansum(rest) - last) < abs(last) * 1e-5 and np.count_nonzero(rest) > 4)
+        is_sum = abs(np.nansum(rest) - last) < abs(last) * 1e-5
+    # Among few or signed whole numbers, that happens by chance.
+    return bool(is_sum and last not in rest and np.count_nonzero(rest) > 4)
