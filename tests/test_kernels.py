@@ -57,6 +57,23 @@ def test_contingency_tests_match_scipy(cpu, seed, rows, levels, test, df):
         assert row.p == pytest.approx(stats.chi2.sf(row.statistic, row.df), rel=1e-9, abs=1e-300)
 
 
+@pytest.mark.parametrize("cpu", _kernels.instruction_sets())
+@settings(max_examples=4)
+@given(seed=seeds, gaps=st.booleans())
+def test_many_sets_from_one_pool_give_what_each_gives_alone(cpu, seed, gaps):
+    """Together they are summed from one joint table, and alone they are counted."""
+    frame = random_table(seed, 3000, [2, 3, 2, 2, 3, 2, 2, 2, 4, 2])
+    frame.loc[: 50 * gaps - 1, "V6"] = None
+    query = Query("V1", "V4", (list(frame),), 3)
+    with patch.dict(os.environ, SEPSET_CPU=cpu):
+        _, together = traced(frame, [query])
+    _, alone = traced(frame, [Query.single("V1", "V4", z) for z in query.subsets()])
+    assert together == alone
+    for row in together[::40]:
+        expected = reference.contingency_test(frame, "V1", "V4", row.given)
+        assert (row.statistic, row.df) == pytest.approx(expected)
+
+
 def test_columns_with_too_many_levels_for_bitsets():
     frame = random_table(1, 4000, [80, 3, 70, 2])
     _, trace = traced(frame, [Query("V0", "V1", (list(frame),)), Query("V1", "V3", (["V2"],))])

@@ -9,7 +9,6 @@
 
 #include "popcount.hpp"
 
-using Code = int16_t;  // a level's index; negative for a missing cell
 using Bitset = std::vector<Block>;
 
 inline Word* words_of(Block* bits) { return reinterpret_cast<Word*>(bits); }
@@ -92,5 +91,17 @@ struct CategoricalData {
 
     const Block* level_bits(const Column& column, int level) const {
         return &column.bits[level * blocks];
+    }
+
+    // Calls visit(cell) for each row, in a table with these axes, none of which has gaps.
+    template <class Visit>
+    void for_each_cell(const std::vector<int>& axes, Visit visit) const {
+        for (size_t start = 0; start < rows; start += rows_per_block) {
+            const size_t length = std::min(rows_per_block, rows - start);
+            uint32_t cells[rows_per_block] = {};
+            for (int axis : axes)
+                cpu.refine(cells, columns[axis].levels, columns[axis].codes + start, length);
+            std::for_each_n(cells, length, visit);
+        }
     }
 };

@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "joint.hpp"
 #include "strata.hpp"
 
 struct ContingencyOptions {
@@ -14,12 +15,33 @@ struct ContingencyOptions {
 class ContingencyTester {
 public:
     ContingencyTester(const CategoricalData& data, ContingencyOptions options)
-        : data(data), options(options), strata(data) {}
+        : data(data), options(options), strata(data), joint(data) {}
 
     int levels(int variable) const { return data.columns[variable].levels; }
 
     // The most strata for which a set of this size has enough rows.
     double most_strata(int x, int y, size_t size) const { return most_strata(x, y, size, data.rows); }
+
+    // Told that sets of `size` are to come, made of `fixed` and some of `free`. Returns whether
+    // they are so many, and their variables so few, that one joint table will serve them all.
+    bool anticipate(int x, int y, const Set& fixed, const Set& free, size_t size) {
+        const double rows = data.rows, largest = std::min(16 * rows, most_joint_cells);
+        double cells = double(levels(x)) * levels(y), sets = 1;
+        for (const Set* some : {&fixed, &free})
+            for (int z : *some)
+                if ((cells *= levels(z)) > largest) return false;
+        for (size_t k = 0; k < size - fixed.size(); ++k) sets *= double(free.size() - k) / (k + 1);
+        double smallest_table = std::ldexp(levels(x) * levels(y), size);
+        double each = std::min(rows, smallest_table * data.blocks * data.cpu.block_cost);
+        if (sets * each < 3 * (rows + cells)) return false;  // the search may well stop early
+
+        Set all = fixed;
+        all.insert(all.end(), free.begin(), free.end());
+        auto is_plain = [&](int v) { return levels(v) > 1 && data.columns[v].present.empty(); };
+        if (!is_plain(x) || !is_plain(y) || !std::ranges::all_of(all, is_plain)) return false;
+        joint.prepare(x, y, all);
+        return true;
+    }
 
     Outcome test(int x, int y, const Set& given) {
         const int height = levels(x), width = levels(y);
@@ -34,7 +56,10 @@ public:
         sums = {};
         margins.resize(height + width);
         auto add_all = [&](auto height, auto width) {
-            strata.for_each_table(x, y, given, [&](const Count* table) { add(table, height, width); });
+            auto visit = [&](const Count* table) { add(table, height, width); };
+            if (!joint.holds(x, y, given)) return strata.for_each_table(x, y, given, visit);
+            std::span tables = joint.tables(given);
+            for (size_t i = 0; i < tables.size(); i += height * width) visit(&tables[i]);
         };
         with_size(height, [&](auto h) { with_size(width, [&](auto w) { add_all(h, w); }); });
 
@@ -46,10 +71,12 @@ public:
 
 private:
     static constexpr double most_cells = 1 << 24;  // in one stratum's split
+    static constexpr double most_joint_cells = 1 << 20;
 
     const CategoricalData& data;
     ContingencyOptions options;
     Strata strata;
+    JointTable joint;
     std::vector<Count> margins;
     Bitset complete;
     struct {

@@ -11,6 +11,7 @@ public:
 
     int levels(int) const { return 0; }
     double most_strata(int, int, size_t) const { return std::numeric_limits<double>::infinity(); }
+    bool anticipate(int, int, const Set&, const Set&, size_t) { return false; }
 
     Outcome test(int x, int y, const Set& given) {
         Matrix left = residuals.of(x, y, given);

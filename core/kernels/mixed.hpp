@@ -12,6 +12,7 @@ public:
 
     int levels(int variable) const { return std::max(counting.levels(variable), 1); }
     double most_strata(int x, int y, size_t size) const { return counting.most_strata(x, y, size); }
+    bool anticipate(int, int, const Set&, const Set&, size_t) { return false; }
 
     Outcome test(int x, int y, const Set& given) {
         auto is_categorical = [&](int variable) { return counting.levels(variable) > 0; };

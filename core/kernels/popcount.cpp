@@ -29,6 +29,10 @@ struct Portable {
         for (size_t i = 0; i < blocks; ++i)
             for (int w = 0; w < 8; ++w) out[i].words[w] = a[i].words[w] & b[i].words[w];
     }
+
+    static void refine(uint32_t* cells, uint32_t levels, const Code* codes, size_t rows) {
+        for (size_t row = 0; row < rows; ++row) cells[row] = cells[row] * levels + codes[row];
+    }
 };
 
 #ifdef SEPSET_X86
@@ -74,9 +78,14 @@ struct Avx2 {
                                                                 size_t blocks, Block* out) {
         Portable::intersect(a, b, blocks, out);
     }
+
+    [[gnu::target("avx2"), gnu::flatten]] static void refine(uint32_t* cells, uint32_t levels,
+                                                             const Code* codes, size_t rows) {
+        Portable::refine(cells, levels, codes, rows);
+    }
 };
 
-struct Avx512 {
+struct Avx512 : Avx2 {
     template <int N>
     [[gnu::target("avx512f,avx512vpopcntdq")]] static void count(
         const Block* a, const Block* b, const Block* cells, size_t blocks, Count* out) {
@@ -114,7 +123,7 @@ void count(const Block* a, const Block* b, const Block* cells, size_t n_cells, s
 
 template <class Loops>
 InstructionSet describe(const char* name, double block_cost) {
-    return {name, count<Loops>, Loops::intersect, block_cost};
+    return {name, count<Loops>, Loops::intersect, Loops::refine, block_cost};
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 using Word = uint64_t;
 using Count = int32_t;
+using Code = int16_t;  // a level's index; negative for a missing cell
 
 // Bitsets are whole numbers of blocks, so that no vector loop has a tail.
 struct alignas(64) Block {
@@ -21,6 +22,8 @@ struct InstructionSet {
     void (*count)(const Block* a, const Block* b, const Block* cells, size_t n_cells,
                   size_t blocks, Count* out);
     void (*intersect)(const Block* a, const Block* b, size_t blocks, Block* out);
+    // Gives each row's cell one more axis.
+    void (*refine)(uint32_t* cells, uint32_t levels, const Code* codes, size_t rows);
     // What counting one block costs, in rows that a plain loop counts meanwhile.
     double block_cost;
 };

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <span>
 
 #include "outcome.hpp"
 #include "parallel.hpp"
@@ -73,7 +74,7 @@ public:
             double skipped = found.skipped;
             bound_strata();
             set.clear();
-            if (extend(0, open | covered, 1, resumed)) break;
+            if (extend(0, open | covered, 1, resumed, size < 3)) break;
             if (resumed || most_strata == infinity) continue;
             found.skipped = skipped + sets_in_all() - double(found.asked - asked);
             if (cheapest[size] > most_strata) break;  // and so is every larger set
@@ -147,7 +148,7 @@ private:
 
     // Completes `set` from the candidates at `from` and later. `pools` hold all of it so far, and
     // `tied` says that it is a prefix of `after`. Returns true when the search is over.
-    bool extend(size_t from, Pools pools, double strata, bool tied) {
+    bool extend(size_t from, Pools pools, double strata, bool tied, bool announced) {
         size_t wanted = size - set.size();
         if (stop->load(std::memory_order_relaxed)) return true;
         if (!wanted) return !tied && !(pools & covered) && ask();
@@ -158,12 +159,21 @@ private:
             if (tied && variable < (*query->after)[set.size()]) continue;
             double more_strata = strata * tester.levels(variable);
             if (more_strata * cheapest[wanted - 1] > most_strata) continue;
+            announced = announced || (wanted > 1 && announce(i, pools & open));
             bool still_tied = tied && variable == (*query->after)[set.size()];
             set.push_back(variable);
-            if (extend(i + 1, pools & its_pools, more_strata, still_tied)) return true;
+            if (extend(i + 1, pools & its_pools, more_strata, still_tied, announced)) return true;
             set.pop_back();
         }
         return false;
+    }
+
+    // Tells the tester what the coming sets are made of. Returns whether it could use that.
+    bool announce(size_t from, Pools pools) {
+        scratch.clear();
+        for (const Candidate& c : std::span(candidates).subspan(from))
+            if (c.pools & pools) scratch.push_back(c.variable);
+        return tester.anticipate(query->x, query->y, set, scratch, size);
     }
 
     bool ask() {

@@ -1,6 +1,9 @@
-"""Refusing work that cannot fit in memory, before any of it is allocated."""
+"""Refusing work that cannot fit in memory, and sparing the garbage collector work that can."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from sepset.errors import InputError
@@ -25,3 +28,15 @@ def require_memory(needed: float, what: str, way_out: str) -> None:
             f"{what} would need about {needed / 1e9:,.1f} GB of memory, "
             f"and there is {available / 1e9:,.1f} GB. {way_out}"
         )
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A search makes many tuples and no cycles. Looking for cycles took a third of its time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()

@@ -11,6 +11,7 @@ from sepset.commands.job import Job, Options
 from sepset.constraint.sgs import worst_case
 from sepset.graph.graph import Graph
 from sepset.independence.source import Source
+from sepset.memory import collector_paused
 from sepset.options import QuestionOptions
 from sepset.result import Result
 
@@ -45,7 +46,7 @@ def learn_from_source(
 
 
 def _question(learner: Callable[[Job[Questions], Source], R], job: Job[Questions]) -> R:
-    with asking(job.given, job.options, job.clock) as source:
+    with asking(job.given, job.options, job.clock) as source, collector_paused():
         source.knowledge = job.knowledge
         result = learner(job, source)
     result.report = source_report(source) | result.report
