@@ -1,3 +1,20 @@
-from sepset_cli.main import main
+"""The process's entry point. Its settings would not be a library's to make."""
 
-main(prog_name="sepset")
+import atexit
+import gc
+import os
+
+
+def run() -> None:
+    # Imports make many objects and no garbage, and at exit there is no point in looking for any.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # Between matrix products, OpenBLAS's threads would spin on the cores that the kernels need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    from sepset_cli.main import main
+
+    main(prog_name="sepset")
+
+
+if __name__ == "__main__":
+    run()

@@ -96,6 +96,8 @@ def saturate(state: Orientation, around: Iterable[str] | None = None) -> None:
     while pending:
         node = pending.popleft()
         for other in sorted(graph.undirected_neighbours(node)):
+            if not (graph.parents(node) or graph.parents(other)):
+                continue  # every rule starts from an arrow into one of the ends
             for a, b in (node, other), (other, node):
                 reason = next((why for rule, why in RULES.items() if rule(state, a, b)), None)
                 if reason and not state.obstacle(a, b):

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,7 @@ from sepset.table.prepare import quantiles
 from sepset.table.table import Column
 
 CURVES = 5
+NO_GAPS = np.empty(0, np.int32)
 
 
 def instruction_set() -> str:
@@ -38,17 +41,18 @@ def as_correlations(columns: Sequence[Column], rows: int) -> _kernels.Linear:
     total = sum(widths) + sum(curves)
     require_memory(8 * total * (total + rows), "This test", "Use fewer --columns.")
     scores = np.empty((total, rows))
-    gaps = [np.flatnonzero(c.missing if c.has_gaps else ()).astype(np.int32) for c in columns]
-    blocks = np.split(scores, np.add(widths, curves).cumsum()[:-1])
-    for column, block, missing in zip(columns, blocks, gaps, strict=True):
-        _fill(block, column)
-        block[:, missing] = 0
-        block -= block.sum(axis=1, keepdims=True) / (rows - len(missing))
-        block[:, missing] = 0
-        block /= np.maximum(np.sqrt(np.vecdot(block, block)), 1e-100)[:, None]
+    gaps = [np.flatnonzero(c.missing).astype(np.int32) if c.has_gaps else NO_GAPS for c in columns]
+    bounds = pairwise(accumulate(map(add, widths, curves), initial=0))
+    for column, (start, end), missing in zip(columns, bounds, gaps, strict=True):
+        _fill(block := scores[start:end], column)
+        _centre(block, missing)
     correlations = scores @ scores.T
+    lengths = np.maximum(np.sqrt(correlations.diagonal()), 1e-100)
+    correlations /= lengths
+    correlations /= lengths[:, None]
     correlations.round(12, out=correlations)  # the rest depends on the rows' order, and breaks ties
-    kept = scores if any(map(len, gaps)) else np.empty((0, 0))
+    kept = scores if any(map(len, gaps)) else np.empty((total, 0))
+    kept /= lengths[:, None]
     return _kernels.Linear(correlations, kept, rows, widths, curves, gaps)
 
 
@@ -56,6 +60,13 @@ def _fill(block: NDArray[np.float64], column: Column) -> None:
     if column.levels:
         np.equal(column.values, np.arange(len(block))[:, None], out=block)
         return
-    np.divide(column.values, np.fmax.reduce(np.abs(column.values)), out=block[0])  # no overflow
+    np.divide(column.values, max(map(abs, column.extremes)), out=block[0])  # so nothing overflows
     if len(block) > 1:  # slow waves along the ranks: with these, a regression follows any curve
         block[1:] = np.cos(np.pi * np.arange(1, len(block))[:, None] * quantiles(column.values))
+
+
+def _centre(block: NDArray[np.float64], missing: NDArray[np.int32]) -> None:
+    """Gaps become 0, and so add nothing to any sum."""
+    block[:, missing] = 0
+    block -= block.sum(axis=1, keepdims=True) / (block.shape[1] - len(missing))
+    block[:, missing] = 0

@@ -33,9 +33,13 @@ class Column:
         return not self.values.min() >= (-np.inf if self.levels is None else 0)
 
     @cached_property
+    def extremes(self) -> tuple[float, float]:
+        return np.fmin.reduce(self.values), np.fmax.reduce(self.values)
+
+    @property
     def is_constant(self) -> bool:
         if self.levels is None:
-            return not np.fmin.reduce(self.values) < np.fmax.reduce(self.values)
+            return not self.extremes[0] < self.extremes[1]
         return len(self.levels) < 2
 
     def take(self, rows: NDArray[Any]) -> "Column":
