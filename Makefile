@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+RSCRIPT := $(or $(wildcard build/r/bin/Rscript),Rscript)
 SOURCES := pyproject.toml $(wildcard core/kernels/*)
 
-.PHONY: demo test lint samples clean
+.PHONY: demo test lint bench samples clean
 
 demo: .venv/installed
 	@mkdir -p build
@@ -24,6 +25,21 @@ lint: .venv/developing
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy --strict
+
+# make bench BENCH="pc --skip causal-learn" runs a part; BENCH=--help lists the options.
+bench: .venv/developing build/peers/installed
+	@$(RSCRIPT) -e 'library(bnlearn); library(glmnet)' >/dev/null 2>&1 || \
+	  micromamba create -q -y -p "$(CURDIR)/build/r" -c conda-forge r-base r-bnlearn r-glmnet || \
+	  echo "The R peers need bnlearn and glmnet, or micromamba to install them. Going on without."
+	$(BIN)/python -m compileall -q core cli
+	PATH="$(CURDIR)/build/r/bin:$$PATH" $(BIN)/python benchmarks/run.py $(BENCH)
+
+# pgmpy only lends its networks.
+build/peers/installed:
+	$(PYTHON) -m venv build/peers
+	build/peers/bin/pip install -q --disable-pip-version-check pybnesian andrey-core causal-learn
+	build/peers/bin/pip install -q --disable-pip-version-check --no-deps pgmpy
+	@touch $@
 
 samples: .venv/installed
 	cd sample_data && PATH="$(CURDIR)/$(BIN):$$PATH" sh make.sh

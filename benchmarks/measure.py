@@ -1,0 +1,74 @@
+"""Running one contender on one workload, as a process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sepset
+from workloads import Workload
+
+HERE = Path(__file__).parent
+REPEATS, REPEAT_SECONDS = 5, 6  # the best of up to so many runs, while they have taken less
+Figures = dict[str, Any]
+
+
+@dataclass
+class Bench:
+    folder: Path
+    peers_python: str
+    rscript: str
+    time_limit: float
+
+    def best_of(self, contender: str, workload: Workload) -> Figures:
+        runs = [self._run(contender, workload)]
+        if "failure" in runs[0]:
+            return runs[0]
+        while len(runs) < REPEATS and sum(run["whole"] for run in runs) < REPEAT_SECONDS:
+            runs.append(self._run(contender, workload))
+        runs = [run for run in runs if "failure" not in run]
+        return runs[0] | {key: min(run[key] for run in runs) for key in ("learn", "whole")}
+
+    def _run(self, contender: str, workload: Workload) -> Figures:
+        graph, report, printed = (self.folder / n for n in ("graph.csv", "report.json", "printed"))
+        graph.unlink(missing_ok=True)
+        tool, *words = contender.split()
+        cpu = {"SEPSET_CPU": words.pop()} if words[-1] in ("avx2", "portable") else {}
+        files = [workload.data, graph]
+        command: list[Any]
+        if tool == "sepset":
+            script = Path(sys.executable).with_name("sepset")
+            command = [script, *words, workload.data, "-q", "-o", graph, "--report", report]
+        elif tool in ("bnlearn", "glmnet"):
+            command = [self.rscript, HERE / "peers.R", *words, *files]
+        else:
+            command = [self.peers_python, HERE / "peers.py", tool, *words, *files]
+        figures = self._time(command, cpu, printed)
+        if "failure" in figures or not graph.exists():
+            return {"failure": "crash"} | figures
+        if tool == "sepset":
+            ours = json.loads(report.read_text())
+            figures |= {
+                "learn": ours["seconds"]["learn"],
+                "tests": ours.get("tests", {}).get("total"),
+            }
+        else:
+            figures |= json.loads(printed.read_text().splitlines()[-1])
+        return figures | _accuracy(graph, workload)
+
+    def _time(self, command: list[Any], variables: dict[str, str], printed: Path) -> Figures:
+        # A child starts with its parent's peak memory, so a small process stands between.
+        launcher = [sys.executable, "-S", HERE / "launch.py", str(self.time_limit), printed]
+        done = subprocess.run(
+            [*launcher, *command], env=os.environ | variables, capture_output=True, check=True
+        )
+        figures: Figures = json.loads(done.stdout)
+        return figures
+
+
+def _accuracy(graph: Path, workload: Workload) -> Figures:
+    scores = sepset.compare(graph, workload.truth)
+    return {"shd": scores["shd"], "f1": scores["adjacencies"]["f1"]}

@@ -1,0 +1,42 @@
+# Runs one R learner on a CSV file: Rscript peers.R LEARNER DATA.csv GRAPH.csv
+# Writes the edges, and prints the learning time and the number of tests as JSON.
+arguments <- commandArgs(trailingOnly = TRUE)
+learner <- arguments[1]
+data <- read.csv(arguments[2], stringsAsFactors = TRUE, check.names = FALSE)
+data[] <- lapply(data, function(column) if (is.double(column)) column else factor(column))
+suppressMessages(library(if (learner == "glmnet") "glmnet" else "bnlearn", character.only = TRUE))
+
+# One path a node, 30 penalties down to 1% of the largest, EBIC with gamma 0.25, the AND rule.
+nodewise_glmnet <- function() {
+  design <- model.matrix(~., data)
+  owner <- attr(design, "assign")[-1]
+  design <- design[, -1]
+  picked <- matrix(FALSE, ncol(data), ncol(data))
+  for (v in seq_along(data)) {
+    others <- owner != v
+    family <- if (nlevels(data[[v]]) == 2) "binomial" else "multinomial"
+    fit <- glmnet(design[, others], data[[v]], family,
+      nlambda = 30, lambda.min.ratio = 0.01, type.multinomial = "grouped"
+    )
+    used <- Reduce(`+`, lapply(if (is.list(fit$beta)) fit$beta else list(fit$beta), `!=`, 0))
+    ebic <- deviance(fit) + Matrix::colSums(used) * (log(nrow(data)) + 0.5 * log(sum(others)))
+    picked[v, owner[others][used[, which.min(ebic)] > 0]] <- TRUE
+  }
+  both <- which(picked & t(picked), arr.ind = TRUE)
+  list(arcs = cbind(names(data)[both[, 1]], names(data)[both[, 2]]))
+}
+
+test <- if (is.factor(data[[1]])) "mi-adf" else "zf"
+seconds <- system.time(found <- switch(learner,
+  glmnet = nodewise_glmnet(),
+  pc = pc.stable(data, test = test, alpha = 0.01),
+  mmpc = mmpc(data, test = test, alpha = 0.01),
+  tabu = tabu(data)
+))[["elapsed"]]
+
+from <- found$arcs[, 1]
+to <- found$arcs[, 2]
+type <- ifelse(paste(to, from) %in% paste(from, to), "undirected", "directed")
+write.csv(data.frame(from, to, type), arguments[3], row.names = FALSE)
+tests <- if (learner %in% c("pc", "mmpc")) found$learning$ntests else "null"
+cat(sprintf('{"learn": %s, "tests": %s}\n', seconds, format(tests, scientific = FALSE)))

@@ -1,0 +1,92 @@
+"""Runs one Python peer on a CSV file: python peers.py PEER LEARNER DATA.csv GRAPH.csv
+
+Writes the edges, and prints the learning time and the number of tests as JSON. This runs in the
+peers' own environment, which has no sepset.
+"""
+
+import csv
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from typing import Any
+
+import pandas as pd
+
+ALPHA = 0.01
+TAIL, ARROW, CIRCLE = 1, 2, 3
+TYPES = {
+    (TAIL, ARROW): "directed",
+    (TAIL, TAIL): "undirected",
+    (ARROW, ARROW): "bidirected",
+    (CIRCLE, ARROW): "circle-arrow",
+    (CIRCLE, CIRCLE): "circle-circle",
+    (TAIL, CIRCLE): "tail-circle",
+}
+Edges = Iterator[tuple[str, str, str]]
+Run = tuple[Callable[[], Any], Callable[[Any], Edges]]  # what is timed, and how to read its result
+
+
+def edges_of(marks: Any, names: list[str]) -> Edges:
+    """From a matrix whose cell [i, j] is the mark at i."""
+    for i, j in zip(*marks.nonzero(), strict=True):
+        if word := TYPES.get((marks[i, j], marks[j, i])):
+            yield names[i], names[j], word
+
+
+def pybnesian(_: str, frame: pd.DataFrame, categorical: bool) -> Run:
+    pb = import_module("pybnesian")
+    test = pb.ChiSquare if categorical else pb.LinearCorrelation
+
+    def edges(graph: Any) -> Edges:
+        arcs = set(graph.arcs())
+        yield from ((a, b, "bidirected" if (b, a) in arcs else "directed") for a, b in arcs)
+        yield from ((a, b, "undirected") for a, b in graph.edges())
+
+    return lambda: pb.PC().estimate(test(frame), alpha=ALPHA), edges
+
+
+def andrey_core(learner: str, frame: pd.DataFrame, categorical: bool) -> Run:
+    learn, data = getattr(import_module("andrey"), learner), as_numbers(frame, categorical)
+    options: dict[str, Any] = {"max_categories": 1000}
+    if learner in ("pc", "fci"):
+        options |= {"alpha": ALPHA, "indep_test": "gsq" if categorical else "fisherz"}
+    return lambda: learn(data, **options), lambda r: edges_of(r.structure.to_numpy(), list(frame))
+
+
+def causal_learn(learner: str, frame: pd.DataFrame, categorical: bool) -> Run:
+    module = import_module(f"causallearn.search.ConstraintBased.{learner.upper()}")
+    data, test = as_numbers(frame, categorical), "gsq" if categorical else "fisherz"
+
+    def learn() -> Any:
+        if learner == "pc":
+            return module.pc(data, ALPHA, test, show_progress=False).G
+        return module.fci(data, test, ALPHA, show_progress=False)[0]
+
+    def edges(graph: Any) -> Edges:
+        marks = TAIL * (graph.graph == -1) + ARROW * (graph.graph == 1)
+        return edges_of(marks + CIRCLE * (graph.graph == 2), list(frame))
+
+    return learn, edges
+
+
+def as_numbers(frame: pd.DataFrame, categorical: bool) -> Any:
+    return (frame.apply(lambda column: column.cat.codes) if categorical else frame).to_numpy()
+
+
+def main(peer: str, learner: str, data: str, graph: str) -> None:
+    categorical = pd.read_csv(data, nrows=50, keep_default_na=False).dtypes.iloc[0].kind != "f"
+    frame = pd.read_csv(data, dtype="category" if categorical else None, keep_default_na=False)
+    peers = {"pybnesian": pybnesian, "andrey-core": andrey_core, "causal-learn": causal_learn}
+    learn, edges = peers[peer](learner, frame, categorical)
+    started = time.perf_counter()
+    found = learn()
+    seconds = time.perf_counter() - started
+    with open(graph, "w", newline="") as file:  # noqa: PTH123
+        csv.writer(file).writerows([("from", "to", "type"), *edges(found)])
+    print(json.dumps({"learn": seconds, "tests": None}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,52 @@
+"""Measure sepset beside its peers. `make bench` installs them, and runs this."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from measure import Bench
+from report import Results, chart, table
+from suites import SUITES
+from workloads import sampled
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"some of {', '.join(SUITES)}; all by default")
+    parser.add_argument("--networks", type=Path, help="a folder of BIF files; pgmpy's by default")
+    parser.add_argument("--workloads", nargs="+", help="in place of each suite's own")
+    parser.add_argument("--skip", nargs="+", default=[], help="tools to leave out")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--time-limit", type=int, default=120, help="seconds for each run")
+    parser.add_argument("--folder", type=Path, default=Path("build/bench"))
+    parser.add_argument("--peers", type=Path, default=Path("build/peers"), help="their virtualenv")
+    parser.add_argument("--rscript", default="Rscript")
+    options = parser.parse_args()
+    if unknown := set(options.suites) - set(SUITES):
+        parser.error(f"there is no suite {min(unknown)}")
+    return options
+
+
+def main(options: argparse.Namespace) -> None:
+    folder, peers = options.folder, options.peers
+    folder.mkdir(parents=True, exist_ok=True)
+    installed = (file.parent for file in peers.glob("lib/*/*/pgmpy/**/alarm.bif*"))
+    networks = options.networks or next(installed, peers)
+    bench = Bench(folder, str(peers / "bin/python"), options.rscript, options.time_limit)
+    for name in options.suites or SUITES:
+        suite = SUITES[name]
+        results: Results = {}
+        for title in options.workloads or suite.workloads.split():
+            workload = sampled(title, options.seed, networks, folder)
+            print(f"{name}: {title}", file=sys.stderr)
+            contenders = (c for c in suite.contenders if c.split()[0] not in options.skip)
+            results[title] = {c: bench.best_of(c, workload) for c in contenders}
+        (folder / f"{name}.json").write_text(json.dumps(results, indent=1))
+        print(f"\n### {name}\n", *table(results), sep="\n", flush=True)
+        if name == "pc":
+            chart(results, folder / "speed.svg")
+
+
+if __name__ == "__main__":
+    main(arguments())

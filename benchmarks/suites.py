@@ -1,0 +1,30 @@
+"""What is measured. A contender is a tool and its command line, in which SEPSET_CPU may be set."""
+
+from typing import NamedTuple
+
+
+class Suite(NamedTuple):
+    workloads: str
+    contenders: list[str]  # the first is ours, and is compared with the fastest peer
+
+
+PC_PEERS = ["pybnesian pc", "andrey-core pc", "bnlearn pc", "causal-learn pc"]
+CATEGORICAL = "alarm_20000 hepar2_20000 andes_20000 alarm_200000"
+SUITES = {
+    "pc": Suite(
+        f"{CATEGORICAL} pigs_5000 link_5000 gauss-100_5000 gauss-1000_2000",
+        ["sepset pc", *PC_PEERS],
+    ),
+    "cpu": Suite(
+        f"{CATEGORICAL} pigs_5000",
+        ["sepset pc", "sepset pc --jobs 1", "sepset pc avx2", "sepset pc portable"],
+    ),
+    "rows": Suite("alarm_2000 alarm_20000 alarm_200000 alarm_2000000", ["sepset pc"]),
+    "columns": Suite("gauss-100_1000 gauss-1000_1000 gauss-10000_1000", ["sepset pc"]),
+    "density": Suite(" ".join(f"random-200-{d}_5000" for d in (2, 4, 6, 8)), ["sepset pc"]),
+    "bottomup": Suite("alarm_20000 andes_20000", ["sepset bottomup", "bnlearn mmpc"]),
+    "check-faithful": Suite("alarm_5000 andes_5000", ["sepset check-faithful"]),
+    "mn-l1": Suite(
+        "ising-100_5000 ising-400_5000 potts-64_5000", ["sepset mn-l1", "glmnet glmnet"]
+    ),
+}

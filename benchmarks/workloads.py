@@ -1,0 +1,63 @@
+"""The benchmark's tables, sampled by `sepset.simulate`. `alarm_5000` is 5,000 rows of alarm.
+
+Besides BIF files, a model is `gauss-P` or `random-P` (a linear or a categorical DAG on P nodes, of
+mean degree 3, or D for `gauss-P-D`), or `ising-P` or `potts-P` (a grid with 2 or 4 levels).
+"""
+
+import json
+from math import isqrt
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import sepset
+
+
+class Workload(NamedTuple):
+    data: Path
+    truth: Path
+
+
+def sampled(name: str, seed: int, networks: Path, folder: Path) -> Workload:
+    model, rows = name.split("_")
+    files = Workload(folder / f"{name}.{seed}.csv", folder / f"{name}.{seed}.json")
+    if not files.truth.exists():
+        sample = sepset.simulate(rows=int(rows), seed=seed, **_model(model, seed, networks, folder))
+        files.data.write_text(sample.to_csv())
+        sample.truth.save(files.truth)
+    return files
+
+
+def _model(model: str, seed: int, networks: Path, folder: Path) -> dict[str, Any]:
+    kind, *sizes = model.split("-")
+    if kind in ("gauss", "random"):
+        nodes, degree = map(int, [*sizes, "3"][:2])
+        return {"nodes": nodes, "degree": degree, "kind": "gaussian" if kind == "gauss" else None}
+    if kind in ("ising", "potts"):
+        file = folder / f"{model}.{seed}.model.json"
+        file.write_text(json.dumps(_grid(int(sizes[0]), "ab" if kind == "ising" else "abcd", seed)))
+        return {"model": file}
+    if not (found := sorted(networks.glob(f"{kind}.bif*"))):
+        raise SystemExit(f"{networks} has no {kind}.bif. Name another folder with --networks.")
+    return {"model": found[0]}
+
+
+def _grid(size: int, levels: str, seed: int) -> dict[str, Any]:
+    """Equal neighbours weigh 0.4 to 1 more, or less; each level has a weight of up to 0.5."""
+    rng, side, names = np.random.default_rng(seed), isqrt(size), [f"X{i}" for i in range(size)]
+    pairs = [(names[i], names[i + 1]) for i in range(size - 1) if (i + 1) % side]
+    pairs += zip(names, names[side:], strict=False)
+    weights = [([name], [level], rng.uniform(-0.5, 0.5)) for name in names for level in levels]
+    for ends in pairs:
+        coupling = rng.choice([-1, 1]) * rng.uniform(0.4, 1)
+        weights += [(list(ends), [level, level], coupling) for level in levels]
+    return {
+        "kind": "undirected",
+        "nodes": names,
+        "edges": [{"from": a, "to": b, "type": "---"} for a, b in pairs],
+        "model": {
+            "variables": [{"name": name, "levels": list(levels)} for name in names],
+            "weights": [{"variables": v, "levels": k, "weight": w} for v, k, w in weights],
+        },
+    }
