@@ -84,7 +84,8 @@ def main(peer: str, learner: str, data: str, graph: str) -> None:
     found = learn()
     seconds = time.perf_counter() - started
     with open(graph, "w", newline="") as file:  # noqa: PTH123
-        csv.writer(file).writerows([("from", "to", "type"), *edges(found)])
+        nodes = ((name, "", "") for name in frame)
+        csv.writer(file).writerows([("from", "to", "type"), *nodes, *edges(found)])
     print(json.dumps({"learn": seconds, "tests": None}))
 
 

@@ -21,9 +21,10 @@ SUITES = {
     ),
     "rows": Suite("alarm_2000 alarm_20000 alarm_200000 alarm_2000000", ["sepset pc"]),
     "columns": Suite("gauss-100_1000 gauss-1000_1000 gauss-10000_1000", ["sepset pc"]),
-    "density": Suite(" ".join(f"random-200-{d}_5000" for d in (2, 4, 6, 8)), ["sepset pc"]),
+    "density": Suite(" ".join(f"gauss-200-{d}_5000" for d in (2, 4, 6, 8)), ["sepset pc"]),
     "bottomup": Suite("alarm_20000 andes_20000", ["sepset bottomup", "bnlearn mmpc"]),
     "check-faithful": Suite("alarm_5000 andes_5000", ["sepset check-faithful"]),
+    "fci": Suite("alarm-4_20000", ["sepset fci", "andrey-core fci", "causal-learn fci"]),
     "mn-l1": Suite(
         "ising-100_5000 ising-400_5000 potts-64_5000", ["sepset mn-l1", "glmnet glmnet"]
     ),

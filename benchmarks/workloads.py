@@ -1,7 +1,8 @@
 """The benchmark's tables, sampled by `sepset.simulate`. `alarm_5000` is 5,000 rows of alarm.
 
-Besides BIF files, a model is `gauss-P` or `random-P` (a linear or a categorical DAG on P nodes, of
-mean degree 3, or D for `gauss-P-D`), or `ising-P` or `potts-P` (a grid with 2 or 4 levels).
+`alarm-4` hides four of its common causes. Besides BIF files, a model is `gauss-P` (a linear DAG on
+P nodes, of mean degree 3, or D for `gauss-P-D`), or `ising-P` or `potts-P` (a grid with 2 or 4
+levels).
 """
 
 import json
@@ -31,16 +32,19 @@ def sampled(name: str, seed: int, networks: Path, folder: Path) -> Workload:
 
 def _model(model: str, seed: int, networks: Path, folder: Path) -> dict[str, Any]:
     kind, *sizes = model.split("-")
-    if kind in ("gauss", "random"):
+    if kind == "gauss":
         nodes, degree = map(int, [*sizes, "3"][:2])
-        return {"nodes": nodes, "degree": degree, "kind": "gaussian" if kind == "gauss" else None}
+        return {"nodes": nodes, "degree": degree, "kind": "gaussian"}
     if kind in ("ising", "potts"):
         file = folder / f"{model}.{seed}.model.json"
         file.write_text(json.dumps(_grid(int(sizes[0]), "ab" if kind == "ising" else "abcd", seed)))
         return {"model": file}
     if not (found := sorted(networks.glob(f"{kind}.bif*"))):
         raise SystemExit(f"{networks} has no {kind}.bif. Name another folder with --networks.")
-    return {"model": found[0]}
+    dag = sepset.load(found[0]).graph
+    causes = sorted(node for node in dag.nodes if len(dag.children(node)) > 1)
+    hidden = np.random.default_rng(seed).permutation(causes)[: int(sizes[0]) if sizes else 0]
+    return {"model": found[0], "hide": hidden.tolist()}
 
 
 def _grid(size: int, levels: str, seed: int) -> dict[str, Any]:

@@ -16,10 +16,11 @@ MOST_SHOWN = 10
 @click.command("check-faithful")
 @opt.optional_data
 @opt.file("--graph", "The graph to check.  [default: the pattern that pc finds]", "GRAPH")
+@opt.flag("--embedded", "Allow hidden variables: in the graph, or else as fci finds them.")
 @opt.choice(
     "--method",
     "all local ordered pairwise",
-    "Which statements to check.  [default: local on data, else all]",
+    "Which statements to check.  [default: on data local, or pairwise if embedded; else all]",
 )
 @opt.choice(
     "--require", "faithful representation", "The verdict behind exit 0.  [default: faithful]"
@@ -61,7 +62,9 @@ def _text(verdict: sepset.Verdict) -> Iterator[str]:
         "The graph implies these independences, but they do not hold: it lacks an edge, or has "
         "a wrong arrow.",
     )
-    yield f"Faithful: {yes if verdict.faithful else 'no'}"
+    embedded = "hidden" in report
+    title = "Faithfully embedded" if embedded else "Faithful"
+    yield f"{title}: {yes if verdict.faithful else 'no'}"
     yield from _witnesses(
         verdict.not_implied,
         "The graph expects a dependence here, and the data shows none: an edge is needless, or "
@@ -70,6 +73,8 @@ def _text(verdict: sepset.Verdict) -> Iterator[str]:
         else "These independences hold, but the graph does not imply them: it has a needless "
         "edge, or no such graph fits.",
     )
+    if embedded:
+        yield from _embedding(verdict)
     yield (
         f"Checked {counts['checked']:,} statements ({counts['independences']:,} implied, "
         f"{counts['dependences']:,} not) by method {report['method']}; "
@@ -84,6 +89,20 @@ def _text(verdict: sepset.Verdict) -> Iterator[str]:
         )
     if on_data and report["graph"] != "given":
         yield "The graph was learned from these rows, which flatters it."
+    if report.get("may_be_embedded"):
+        own = " without --graph" if report["graph"] == "given" else ""
+        yield f"A DAG with hidden variables may fit. Try --embedded{own}."
+
+
+def _embedding(verdict: sepset.Verdict) -> Iterator[str]:
+    graph, report = verdict.graph, verdict.report
+    hidden = f"hides {', '.join(report['hidden'])}" if report["hidden"] else "has no hidden node"
+    yield f"The DAG that was checked {hidden}:"
+    for node in sorted(graph.nodes):
+        if children := sorted(graph.children(node)):
+            yield f"    {node} -> {', '.join(children)}"
+    if report["graph"] == "fci" and report["source"] != "table" and not verdict.faithful:
+        yield "FCI finds a faithful embedding if there is one, within any bounds and knowledge."
 
 
 def _witnesses(witnesses: Sequence[sepset.Witness], meaning: str) -> Iterator[str]:

@@ -17,6 +17,7 @@ SECTIONS = {
         check.check_faithful,
         markov.mn_l1,
     ],
+    "More learners": [networks.fci],
     "Tools": [inspect.inspect, tools.test, tools.simulate, tools.compare, tools.convert],
 }
 

@@ -57,3 +57,21 @@ def bottomup(**options: Any) -> None:
       sepset bottomup sample_data/garden.csv -f json
     """
     run_learner(sepset.bottomup, options)
+
+
+@click.command()
+@opt.flag("--exhaustive", "Look for separators among all subsets: the CI algorithm.")
+@opt.flag("--selection-bias", "Allow that rows were selected by their values (rules 5 to 7).")
+@opt.number("--max-path-length", int, "L", "The longest path in the Possible-D-SEP search.")
+@opt.bundle(opt.optional_data, opt.source, opt.depth, opt.colliders, opt.learner)
+def fci(**options: Any) -> None:
+    """Causal graph that allows for hidden common causes.
+
+    An arrowhead at B says that B does not cause the other end, a tail that it does, and a circle
+    that the data cannot tell. DATA is a CSV file, or - for standard input.
+
+    \b
+    Example:
+      sepset fci --oracle sample_data/confounded.dot --hide Stress
+    """
+    run_learner(sepset.fci, options)

@@ -125,6 +125,6 @@ dag = flag("--dag", "Give one DAG of the pattern.")
 colliders = choice(
     "--colliders",
     "max-p majority conservative first",
-    "How colliders are decided.  [default: max-p on data, else first]",
+    "How colliders are decided.  [default: on data max-p, for fci majority; else first]",
 )
 pattern_learner = bundle(optional_data, source, depth, colliders, dag, learner)

@@ -44,6 +44,11 @@ def _details(report: dict[str, Any], variables: int) -> Iterator[tuple[str, str]
         )
     if "edges_added" in report:
         yield "edges", "{edges_added:,} added, then {edges_removed:,} removed".format(**report)
+    if search := report.get("possible_dsep"):
+        yield (
+            "D-SEP",
+            "{edges_searched:,} edges searched, {edges_removed:,} removed".format(**search),
+        )
     if conflicts := report.get("conflicts"):
         example = "{} -> {} <- {}".format(*conflicts[0]["collider"])
         yield "conflicts", f"{len(conflicts)} weaker collider(s) gave way, such as {example}"

@@ -50,6 +50,7 @@ def _test_text(answer: dict[str, Any]) -> Iterator[str]:
 @opt.number("--degree", float, "D", "Its mean number of neighbours.  [default: 3]")
 @opt.choice("--kind", "categorical gaussian", "Random parameters.  [default: categorical]")
 @opt.number("--levels", int, "K", "Levels of each categorical variable.  [default: 3]")
+@opt.names("--hide", "Leave these columns out. They stay in the true graph.")
 @opt.seed
 @opt.file("--truth", "Also write the true graph.", "GRAPH")
 @click.option("-o", "--output", type=opt.FILE, metavar="FILE", help="Write a .csv file instead.")
@@ -81,7 +82,8 @@ def simulate(output: str | None, truth: str | None, **options: Any) -> None:
 def compare(**options: Any) -> None:
     """Score a graph against the true one.
 
-    A DAG is compared as its pattern, since data cannot tell the DAGs of one pattern apart.
+    A DAG is compared as its pattern, since data cannot tell the DAGs of one pattern apart. A PAG
+    is compared with the truth's PAG, for which the nodes that it lacks are hidden.
 
     \b
     Example:
@@ -95,6 +97,8 @@ def _comparison_text(scores: dict[str, Any]) -> Iterator[str]:
     for part in "adjacencies", "arrowheads":
         figures = (f"{k} {'-' if v is None else format(v, '.3f')}" for k, v in scores[part].items())
         yield f"{part:<12} {'  '.join(figures)}"
+    if hidden := scores.get("hidden"):
+        yield f"{'hidden':<12} {', '.join(hidden)}"
 
 
 @click.command()

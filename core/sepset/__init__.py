@@ -4,6 +4,7 @@ Each command is a function with the same option names. Only the names listed her
 """
 
 from sepset.commands.check import check_faithful
+from sepset.commands.fci import fci
 from sepset.commands.graphs import compare, convert
 from sepset.commands.inspect import inspect
 from sepset.commands.mn_l1 import mn_l1
@@ -31,6 +32,7 @@ __all__ = [
     "check_faithful",
     "compare",
     "convert",
+    "fci",
     "format_of",
     "inspect",
     "load",

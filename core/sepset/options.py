@@ -144,11 +144,10 @@ class QuestionOptions(SourceOptions, LearnerOptions):
 
 
 @dataclass(kw_only=True)
-class PatternOptions(QuestionOptions):
+class ColliderOptions(QuestionOptions):
     """How a skeleton is oriented."""
 
     colliders: str | None = None
-    dag: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -157,9 +156,30 @@ class PatternOptions(QuestionOptions):
 
 
 @dataclass(kw_only=True)
+class PatternOptions(ColliderOptions):
+    dag: bool = False
+
+
+@dataclass(kw_only=True)
+class FciOptions(ColliderOptions):
+    """What may be hidden, and how far to look for separators."""
+
+    exhaustive: bool = False
+    selection_bias: bool = False
+    max_path_length: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_at_least("max-path-length", self.max_path_length, 1)
+        if self.exhaustive and self.max_path_length:
+            raise InputError("--exhaustive follows no paths. Leave out --max-path-length.")
+
+
+@dataclass(kw_only=True)
 class CheckOptions(PatternOptions):
     """What is checked, and how."""
 
+    embedded: bool = False
     graph: "GraphLike | None" = None
     method: str | None = None
 
@@ -169,6 +189,11 @@ class CheckOptions(PatternOptions):
             raise InputError("--bootstrap and --explain are for learners. Use them with pc.")
         if self.method is not None:
             require_choice("method", self.method, ("all", "local", "ordered", "pairwise"))
+        if self.embedded and self.method in ("local", "ordered"):
+            raise InputError(
+                f"--method {self.method} conditions on parents, which may be hidden. With "
+                "--embedded, use --method pairwise or all."
+            )
 
 
 @dataclass(kw_only=True)

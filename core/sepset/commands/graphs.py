@@ -5,11 +5,12 @@ from typing import Any
 from sepset.commands.patterns import extend
 from sepset.errors import InputError, listed
 from sepset.formats import GraphLike, load
+from sepset.graph.ancestral import mag_of, pag_of
 from sepset.graph.compare import score_against
 from sepset.graph.graph import KINDS, TAIL, Graph
 from sepset.graph.meek import Orientation
 from sepset.graph.paths import topological_order
-from sepset.graph.patterns import moral_graph, pattern_of
+from sepset.graph.patterns import extension, moral_graph, pattern_of
 from sepset.result import Result
 
 _TURNED = {"forward": "backward", "backward": "forward"}
@@ -65,7 +66,8 @@ def compare(graph: GraphLike, truth: GraphLike) -> dict[str, Any]:
     """The `shd`, and the precision and recall of `adjacencies` and of `arrowheads`.
 
     A DAG is compared as its pattern, since data cannot tell the DAGs of one pattern apart.
-    An undirected graph is compared with the truth's skeleton.
+    An undirected graph is compared with the truth's skeleton, and a PAG with the truth's PAG, for
+    which the nodes that it lacks are `hidden`.
     """
     found, true = load(graph).graph, load(truth).graph
     # An edge list may leave out isolated nodes, but each graph having nodes of its own is a slip.
@@ -75,6 +77,10 @@ def compare(graph: GraphLike, truth: GraphLike) -> dict[str, Any]:
             f"The nodes differ: only the graph has {listed(sorted(only_found))}, and only the "
             f"truth has {listed(sorted(only_true))}. Give them the same names."
         )
+    if found.kind == "pag" and true.kind in ("dag", "cpdag", "pdag"):
+        topological_order(true)
+        true = pag_of(mag_of(extension(true), only_true))
+        return score_against(found, true) | {"hidden": sorted(only_true), "warnings": []}
     if found.kind == "undirected":
         true = true.copy("undirected", every_mark=TAIL)
     scores = score_against(_comparable(found), _comparable(true))

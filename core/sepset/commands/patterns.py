@@ -13,11 +13,10 @@ from sepset.constraint.orient import from_knowledge, learn_structure
 from sepset.constraint.pc import separators_interlaced
 from sepset.constraint.sgs import separators_basic
 from sepset.constraint.skeleton import Skeleton
-from sepset.graph.graph import Graph
 from sepset.graph.meek import Orientation
 from sepset.graph.patterns import colliders, is_pattern, representative
 from sepset.independence.source import Source
-from sepset.options import PatternOptions
+from sepset.options import ColliderOptions, PatternOptions
 from sepset.result import Result
 
 Search = Callable[[Source, int | None], Skeleton]
@@ -56,33 +55,32 @@ def _learn(command: str, data: "Data | None", given: dict[str, Any], search: Sea
 def learn_pattern(search: Search, job: Job[Patterns], source: Source) -> Result:
     options = job.options
     skeleton = search(source, options.max_depth)
-    # An exact source has no p-values to weigh, and any one separator tells the truth.
-    rule = options.colliders or ("first" if source.exact else "max-p")
+    rule = collider_rule(options, source, "max-p")
     report = skeleton.report
     if source.clock.expired:  # an unfinished skeleton has triples that only look unshielded
         state = from_knowledge(skeleton)
     else:
         state = learn_structure(skeleton, rule)
-        report |= {
-            "colliders": rule,
-            "conflicts": state.conflicts,
-            "ambiguous_triples": len(state.ambiguous),
-        }
+        report |= {"colliders": rule, **state.report()}
         if options.dag:
             report["consistent_extension"] = extend(state, source.warnings)
         elif is_pattern(state.graph):
             state.graph.kind = "cpdag"
-    result = skeleton_result(job, skeleton, state.graph)
-    for ends, notes in job.notes.items():
-        notes += state.why_directed(*ends)
-    return result
+    return skeleton_result(job, skeleton, state)
 
 
-def skeleton_result(job: Job[Any], skeleton: Skeleton, graph: Graph) -> Result:
-    """The graph, with what the search for separators knows about its pairs."""
+def collider_rule(options: ColliderOptions, source: Source, on_data: str) -> str:
+    """An exact source has no p-values to weigh, and any one separator tells the truth."""
+    return options.colliders or ("first" if source.exact else on_data)
+
+
+def skeleton_result(job: Job[Any], skeleton: Skeleton, state: Orientation | None = None) -> Result:
+    """The graph, with what the search for separators and the orientation know about its pairs."""
+    graph = state.graph if state else skeleton.graph
     add_p_values(graph, skeleton)
     for ends, notes in job.notes.items():
         notes += why_adjacent(skeleton, ends)
+        notes += state.why_directed(*ends) if state else ()
     separators = {key: found.given for key, found in skeleton.separators.items() if found.given}
     return Result(graph, skeleton.report, separators)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sepset.errors import InputError, require_at_least, require_choice
+from sepset.errors import InputError, require_at_least, require_choice, require_known
 from sepset.formats import GraphLike, load
 from sepset.formats.cells import shield, to_csv
 from sepset.graph.graph import Graph
@@ -13,6 +13,7 @@ from sepset.graph.paths import topological_order
 from sepset.graph.patterns import extension
 from sepset.memory import require_memory
 from sepset.models.bayesian import CategoricalNetwork, GaussianNetwork, random_dag
+from sepset.options import Names, split_names
 from sepset.result import Result
 
 if TYPE_CHECKING:
@@ -46,9 +47,13 @@ def simulate(
     degree: float | None = None,
     kind: str | None = None,
     levels: int | None = None,
+    hide: Names = (),
     seed: int = 0,
 ) -> Sample:
-    """Draw rows from a saved model, or with random parameters from a graph or a random DAG."""
+    """Draw rows from a saved model, or with random parameters from a graph or a random DAG.
+
+    The columns in `hide` are left out of the rows, and stay in the truth.
+    """
     require_at_least("rows", rows, 1)
     require_at_least("nodes", nodes, 1)
     require_at_least("degree", degree, 0)
@@ -71,7 +76,10 @@ def simulate(
     elif kind or levels:
         raise InputError("This model has its own parameters. Leave out --kind and --levels.")
     assert truth.model is not None
-    return Sample(truth.model.sample(rows, rng), truth)
+    require_known(hidden := split_names(hide, truth.graph.nodes), truth.graph.nodes, "--hide")
+    if len(set(hidden)) == width:
+        raise InputError("--hide leaves no column. Hide fewer.")
+    return Sample(truth.model.sample(rows, rng).drop(columns=hidden), truth)
 
 
 def _as_dag(graph: Graph) -> Graph:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
+from sepset.graph.ancestral import d_sep
 from sepset.graph.graph import ARROW, Graph, pair
 from sepset.graph.paths import connected, descendants, topological_order
 from sepset.independence.query import Given
@@ -20,7 +21,7 @@ class Claim(NamedTuple):
 
 
 class Claims:
-    """The claims of a DAG or of an undirected graph. Each method lists none twice."""
+    """The claims of a DAG, a MAG or an undirected graph. Each method lists none twice."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
@@ -89,5 +90,9 @@ class Claims:
     def _separator(self, earlier: str, later: str) -> Given:
         """A small one that is cheap to find, since smaller sets give tests more power."""
         smaller = min(self._shield[later], self._shield[earlier], key=len)
-        fitting = (given for given in ((), smaller) if self.implies(earlier, later, given))
-        return next(fitting, self._shield[later])
+        for given in (), smaller, self._shield[later]:
+            if self.implies(earlier, later, given):
+                return given
+        sets = d_sep(self.graph, later, earlier), d_sep(self.graph, earlier, later)
+        smallest: set[str] = min(sets, key=len)
+        return tuple(sorted(smallest))  # in a MAG, parents may not be enough

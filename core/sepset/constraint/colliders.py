@@ -42,19 +42,24 @@ RULES: dict[str, Callable[[Votes], bool | None]] = {
 class Triples(NamedTuple):
     colliders: list[Triple]  # strongest first
     ambiguous: set[Triple]
+    disputed: set[Triple]  # the colliders whose ends some set with z separates too
 
 
 def classify_triples(skeleton: Skeleton, rule: str) -> Triples:
-    strength, ambiguous = {}, set()
+    strength, ambiguous, disputed = {}, set(), set()
     for triple, votes in _poll(skeleton, look_further=rule != "first").items():
         separated = votes.separators_with or votes.separators_without
         is_collider = RULES[rule](votes) if separated else None
         if is_collider:
             rival = votes.log_p_with if votes.log_p_with > -inf else 0
             strength[triple] = votes.log_p_without - rival
+            if votes.separators_with:
+                disputed.add(triple)
         elif is_collider is None:
             ambiguous.add(triple)
-    return Triples(sorted(strength, key=lambda triple: (-strength[triple], triple)), ambiguous)
+    return Triples(
+        sorted(strength, key=lambda triple: (-strength[triple], triple)), ambiguous, disputed
+    )
 
 
 def _poll(skeleton: Skeleton, look_further: bool) -> dict[Triple, Votes]:

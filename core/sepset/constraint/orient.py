@@ -15,7 +15,7 @@ def learn_structure(skeleton: Skeleton, rule: str) -> Orientation:
 
 def vstructure(skeleton: Skeleton, rule: str) -> Orientation:
     """Figure 2. Noisy tests can contradict each other, so the strongest colliders go first."""
-    colliders, ambiguous = classify_triples(skeleton, rule)
+    colliders, ambiguous, _ = classify_triples(skeleton, rule)
     state = from_knowledge(skeleton)
     state.ambiguous |= ambiguous
     for x, z, y in colliders:
@@ -47,6 +47,5 @@ def from_knowledge(skeleton: Skeleton) -> Orientation:
                 skeleton.source.warnings.append(f"The edge {a} - {b} is left out: {why}.")
             else:
                 state.orient(a, b, f"the knowledge that {reason}")
-    if graph.pairs() != skeleton.graph.pairs():  # no separator speaks for the new triples
-        state.ambiguous = set(graph.unshielded_triples()) - set(skeleton.graph.unshielded_triples())
+    state.ambiguous = skeleton.unexamined_triples(graph)
     return state

@@ -13,7 +13,7 @@ MOST_TESTS = 10**9
 
 def separators_basic(source: Source, max_depth: int | None, exhaustive: bool = False) -> Skeleton:
     """Figure 1, with small sets first. An exhaustive run goes on past a pair's first separator."""
-    way_out = "Use pc, or bound it with --max-depth."
+    way_out = "Bound it with --max-depth, or use pc (or fci without --exhaustive)."
     refuse_if_too_large(len(source.variables), max_depth, MOST_TESTS, way_out)
     skeleton = Skeleton(source, max_depth)
     everything = (source.variables,)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sepset.graph.graph import Graph, Pair, pair
+from sepset.graph.meek import Triple
 from sepset.independence.query import ANY_SIZE, Finding, Given, Pool, Query
 from sepset.independence.source import Source
 
@@ -76,6 +77,12 @@ class Skeleton:
     def join_unseparated(self) -> None:
         for x, y in self.unseparated:
             self.graph.join(x, y)
+
+    def unexamined_triples(self, graph: Graph) -> set[Triple]:
+        """Those that knowledge made, by adding or removing edges. No separator speaks for them."""
+        if graph.pairs() == self.graph.pairs():
+            return set()
+        return set(graph.unshielded_triples()) - set(self.graph.unshielded_triples())
 
     def separator(self, x: str, y: str) -> Separator | None:
         if found := self.separators.get(pair(x, y)):

@@ -51,11 +51,17 @@ def write(result: Result) -> str:
     if caption := "\n".join(_caption(result)):
         settings |= {"label": caption, "fontsize": 10}
     lines = [f"{'graph' if undirected else 'digraph'} {{", f"  graph{_list(settings)};", _LOOK]
-    # Graphviz takes a name that starts with % for one of its own, and would not draw it.
-    lines += [f"  {quote(n)}{_list({'label': n} if n[:1] == '%' else {})};" for n in graph.nodes]
+    hidden = result.report.get("hidden", ())
+    lines += [f"  {quote(n)}{_list(_node_style(n, n in hidden))};" for n in graph.nodes]
     for a, b, style in [*_styled_edges(graph), *_witness_lines(result)]:
         lines.append(f"  {quote(a)} {'--' if undirected else '->'} {quote(b)}{_list(style)};")
     return "\n".join(lines) + "\n}\n"
+
+
+def _node_style(name: str, hidden: bool) -> dict[str, object]:
+    # Graphviz takes a name that starts with % for one of its own, and would not draw it.
+    style: dict[str, object] = {"label": name} if name[:1] == "%" else {}
+    return style | ({"shape": "ellipse", "style": "dashed"} if hidden else {})
 
 
 def _caption(result: Result) -> Iterator[str]:

@@ -43,10 +43,16 @@ class Orientation:
             yield f"Its direction follows from {reason}."
         elif reason:
             yield f"It is left out: {reason}."
+        yield from self.gave_way(pair(a, b))
+
+    def gave_way(self, ends: Pair) -> Iterator[str]:
         for conflict in self.conflicts:
             x, z, y = conflict["collider"]
-            if pair(a, b) in (pair(x, z), pair(y, z)):
+            if ends in (pair(x, z), pair(y, z)):
                 yield f"The collider {x} -> {z} <- {y} gave way: {conflict['dropped_because']}."
+
+    def report(self) -> dict[str, Any]:
+        return {"conflicts": self.conflicts, "ambiguous_triples": len(self.ambiguous)}
 
     def is_noncollider(self, x: str, z: str, y: str) -> bool:
         """For a triple x - z - y that is not oriented as a collider: is it surely none?"""

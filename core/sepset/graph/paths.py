@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable
 from graphlib import CycleError, TopologicalSorter
+from typing import TypeVar
 
 from sepset.errors import InputError
-from sepset.graph.graph import ARROW, Graph
+from sepset.graph.graph import ARROW, Graph, Pair, pair
+
+Place = TypeVar("Place")
 
 
-def reachable(starts: Iterable[str], step: Callable[[str], Iterable[str]]) -> set[str]:
+def reachable(starts: Iterable[Place], step: Callable[[Place], Iterable[Place]]) -> set[Place]:
     """The starting nodes, and all that repeated steps lead to."""
     seen = set(starts)
     frontier = list(seen)
@@ -62,3 +65,28 @@ def connected(graph: Graph, x: str, given: Collection[str]) -> set[str]:
                 seen.add(state)
                 frontier.append(state)
     return {node for node, _ in seen}
+
+
+def blocks(graph: Graph) -> dict[Pair, set[str]]:
+    """For each edge, the nodes on the paths between its ends: its biconnected component.
+
+    Each edge outside a spanning forest closes a cycle, and cycles with a common edge merge.
+    Importing networkx for this would take longer than most searches.
+    """
+    to_root: dict[str, frozenset[Pair]] = {}
+    for root in graph.nodes:
+        tree = [] if root in to_root else [root]
+        to_root.setdefault(root, frozenset())
+        for a in tree:
+            tree += (new := [b for b in graph.neighbours(a) if b not in to_root])
+            to_root |= {b: to_root[a] | {pair(a, b)} for b in new}
+    mates = {edge: {edge} for edge in graph.pairs()}
+    for a, b in mates:
+        cycle = to_root[a] ^ to_root[b] | {(a, b)}
+        largest = max((mates[edge] for edge in cycle), key=len)
+        for edge in cycle - largest:
+            largest |= (merged := mates[edge])
+            mates.update(dict.fromkeys(merged, largest))
+    distinct = {id(edges): edges for edges in mates.values()}
+    nodes = {key: {node for edge in edges for node in edge} for key, edges in distinct.items()}
+    return {edge: nodes[id(edges)] for edge, edges in mates.items()}
