@@ -10,7 +10,7 @@ from sepset.clock import Clock
 from sepset.commands.inputs import read_table
 from sepset.commands.job import Job
 from sepset.commands.log_linear import Problem
-from sepset.options import LogLinearOptions
+from sepset.markov.options import LogLinearOptions
 
 
 def problem_of(frame, indicators=False):

@@ -17,7 +17,7 @@ SECTIONS = {
         check.check_faithful,
         markov.mn_l1,
     ],
-    "More learners": [networks.fci],
+    "More learners": [networks.fci, markov.mn_greedy, markov.mn_indep],
     "Tools": [inspect.inspect, tools.test, tools.simulate, tools.compare, tools.convert],
 }
 

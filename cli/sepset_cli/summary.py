@@ -35,6 +35,17 @@ def _details(report: dict[str, Any], variables: int) -> Iterator[tuple[str, str]
         yield from _tests(report["tests"], variables)
     if "kkt_violation" in report:
         yield from _penalised_fit(report)
+    if "refits" in report:
+        yield "data", "{rows:,} rows, {likelihood} likelihood, {space} space".format(**report)
+        width = f", treewidth at most {report['treewidth']}" if "treewidth" in report else ""
+        yield "model", f"dimension {report['dimension']:,}{width}"
+        counts = "{steps:,} steps, {candidates_scored:,} candidates scored, {refits:,} refits"
+        yield "search", counts.format(**report)
+    if "score" in report:
+        yield "score", "{name} {value:,.2f}".format(**report["score"])
+    if bounds := report.get("bounds"):
+        chances = "an error has a chance of {error_per_pair:.3g} for a pair, {error:.3g} for any"
+        yield "at most", ("{tests:,} tests; " + chances).format(**bounds)
     if scores := report.get("evaluation"):
         exact = scores.get("log_likelihood_per_row")
         yield (

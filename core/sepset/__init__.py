@@ -7,6 +7,8 @@ from sepset.commands.check import check_faithful
 from sepset.commands.fci import fci
 from sepset.commands.graphs import compare, convert
 from sepset.commands.inspect import inspect
+from sepset.commands.mn_greedy import mn_greedy
+from sepset.commands.mn_indep import mn_indep
 from sepset.commands.mn_l1 import mn_l1
 from sepset.commands.patterns import bottomup, pc, sgs
 from sepset.commands.simulate import Sample, simulate
@@ -36,6 +38,8 @@ __all__ = [
     "format_of",
     "inspect",
     "load",
+    "mn_greedy",
+    "mn_indep",
     "mn_l1",
     "pc",
     "require_writable",

@@ -12,14 +12,12 @@ from sepset.errors import InputError, require_at_least, require_choice, require_
 from sepset.files import FilePath
 
 if TYPE_CHECKING:
-    from sepset.commands.inputs import Data
     from sepset.formats import GraphLike
 
 Names: TypeAlias = str | Sequence[str]
 """Variable names: a list, or one string of them with commas between, quoted as in CSV."""
 
 TESTS = ("auto", "g2", "chi2", "fisher-z", "mixed")
-PENALTIES = ("block", "l1", "l2")
 COLLIDER_RULES = ("max-p", "majority", "conservative", "first")
 
 
@@ -194,55 +192,3 @@ class CheckOptions(PatternOptions):
                 f"--method {self.method} conditions on parents, which may be hidden. With "
                 "--embedded, use --method pairwise or all."
             )
-
-
-@dataclass(kw_only=True)
-class LogLinearOptions(LearnerOptions):
-    """What the learners of log-linear models share."""
-
-    likelihood: str | None = None
-    init: "GraphLike | None" = None
-    validation: "Data | None" = None
-    evaluate: "Data | None" = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_choice("likelihood", self.likelihood or "pseudo", ("pseudo", "exact"))
-        if self.rank and not (self.validation is None and self.evaluate is None):
-            raise InputError("Held-out rows cannot be scored on --rank's scale. Leave it out.")
-
-
-@dataclass(kw_only=True)
-class L1Options(LogLinearOptions):
-    """The penalty, and how its strength is chosen."""
-
-    penalty: str = "block"
-    order: int = 2
-    lambda_: float | None = None
-    select: str | None = None
-    plot: FilePath | None = None
-    pac: bool = False
-    epsilon: float = 0.1
-    delta: float = 0.05
-    bound: float = 10.0
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_choice("penalty", self.penalty, PENALTIES)
-        require_choice("select", self.select or "cv", ("ebic", "bic", "cv"))
-        require_at_least("order", self.order, 2)
-        require_at_least("lambda", self.lambda_, 0)
-        require_at_least("epsilon", self.epsilon, 1e-9)
-        require_at_least("bound", self.bound, 0)
-        require_fraction("delta", self.delta, 0.05)
-        if sum(way is not None for way in (self.lambda_, self.select, self.validation)) > 1:
-            raise InputError("--lambda, --select and --validation each set the penalty. Give one.")
-        if self.plot is not None and self.lambda_ is not None:
-            raise InputError("--plot draws the path, which --lambda skips. Leave out one of them.")
-        if self.penalty == "l2" and self.criterion in ("ebic", "bic"):
-            raise InputError("--penalty l2 keeps all edges, so BIC cannot choose. Use --select cv.")
-
-    @property
-    def criterion(self) -> str:
-        default = "cv" if self.penalty == "l2" else "ebic"
-        return "validation" if self.validation is not None else self.select or default

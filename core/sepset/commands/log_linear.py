@@ -19,9 +19,9 @@ from sepset.markov.export import network_of
 from sepset.markov.features import Fit, Group
 from sepset.markov.gaussian import GaussianLikelihood
 from sepset.markov.objective import Objective
+from sepset.markov.options import LogLinearOptions
 from sepset.markov.pseudo import PseudoLikelihood
 from sepset.markov.space import Space
-from sepset.options import LogLinearOptions
 from sepset.result import Result
 from sepset.rounding import rounded
 from sepset.table.prepare import without_gaps
@@ -39,6 +39,7 @@ class Problem:
             raise InputError("No column varies, so there is nothing to learn. Add rows.")
         self.design = Design.of(self.table, indicators)
         self.kinds = {column.kind for column in self.table.varying()}
+        self.elimination: dict[int, int] | None = None
         self.warnings += _doubts(self.design)
         self.evaluation = None if (rows := self.options.evaluate) is None else self.held_out(rows)
 
@@ -54,7 +55,9 @@ class Problem:
             if len(self.kinds) > 1:
                 raise InputError("A mixed table has no exact likelihood. Use --likelihood pseudo.")
             kind = GaussianLikelihood if "continuous" in self.kinds else ExactLikelihood
-        return kind(design or self.design, self.clock, self.options.threads)
+        objective = kind(design or self.design, self.clock, self.options.threads)
+        objective.elimination = self.elimination
+        return objective
 
     def initial_scopes(self, space: Space) -> list[Group]:
         if self.options.init is None:

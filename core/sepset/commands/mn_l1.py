@@ -17,12 +17,12 @@ from sepset.formats.path_plot import plot_path, require_plottable
 from sepset.markov import selection
 from sepset.markov.design import Design
 from sepset.markov.features import Fit, Group
+from sepset.markov.options import L1Options
 from sepset.markov.pac import pac_bound
 from sepset.markov.penalty import Penalty
 from sepset.markov.selection import Fold, HeldOutLoss, InformationCriterion, Point, Scorer
 from sepset.markov.solver import TOLERANCE, Solver
 from sepset.markov.space import Space
-from sepset.options import L1Options
 from sepset.result import Result
 from sepset.rounding import rounded
 
@@ -36,9 +36,7 @@ def mn_l1(data: Data, **options: Any) -> Result:
 
     The options are the command's; `--lambda` is `lambda_`, since Python reserves the word.
     """
-    if "lambda" in options:
-        options["lambda_"] = options.pop("lambda")
-    settings = L1Options(**options)
+    settings = L1Options.of(options)
     if settings.plot is not None:
         require_plottable(settings.plot)
     result = learn("mn-l1", data, settings, _learn)

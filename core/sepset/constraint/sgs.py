@@ -9,11 +9,13 @@ from sepset.independence.query import Query
 from sepset.independence.source import Source
 
 MOST_TESTS = 10**9
+WAY_OUT = "Use pc, or fci without --exhaustive, or bound it with --max-depth."
 
 
-def separators_basic(source: Source, max_depth: int | None, exhaustive: bool = False) -> Skeleton:
+def separators_basic(
+    source: Source, max_depth: int | None, exhaustive: bool = False, way_out: str = WAY_OUT
+) -> Skeleton:
     """Figure 1, with small sets first. An exhaustive run goes on past a pair's first separator."""
-    way_out = "Bound it with --max-depth, or use pc (or fci without --exhaustive)."
     refuse_if_too_large(len(source.variables), max_depth, MOST_TESTS, way_out)
     skeleton = Skeleton(source, max_depth)
     everything = (source.variables,)

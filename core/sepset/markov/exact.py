@@ -1,6 +1,5 @@
 """The likelihood of a categorical Markov network, through a junction tree."""
 
-from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -13,8 +12,6 @@ from sepset.markov.objective import Objective
 
 class ExactLikelihood(Objective):
     name = "exact"
-    elimination: Mapping[int, int] | None = None
-    """One that covers every model to come, if the caller keeps track of one."""
 
     @cached_property
     def _known_means(self) -> dict[bytes, float]:

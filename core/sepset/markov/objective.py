@@ -23,6 +23,8 @@ class Loss(Protocol):
 
 class Objective(ABC):
     name: str
+    elimination: dict[int, int] | None = None
+    """For exact inference: one that covers the next model, if the caller keeps track of one."""
 
     def __init__(self, design: Design, clock: Clock, threads: int) -> None:
         self.design, self.clock, self.threads = design, clock, threads

@@ -75,8 +75,10 @@ class Solver:
 
     def _check_gradients(self, loss: Loss, fit: Fit) -> None:
         self.counts["gradient_checks"] += 1
-        contexts = self.space.contexts(self.fit.features.groups)
-        self._frontiers = [self.space.steepness(loss, fit.weights, some) for some in contexts]
+        self._frontiers = [
+            self.space.steepness(self.space.gradients(loss, fit.weights, contexts), contexts)
+            for contexts in self.space.contexts(self.fit.features.groups)
+        ]
 
     def _violators(self, lasso: float) -> list[tuple[float, Group]]:
         """The steepest inactive groups. Many correlated ones would mostly leave again."""

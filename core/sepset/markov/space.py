@@ -1,6 +1,7 @@
 """All the features that a model may have, and the gradients of those that it has not."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, combinations, product
 from math import comb, prod
@@ -40,6 +41,7 @@ class Space:
         required: Iterable[Pair] = (),
     ) -> None:
         self.design, self.order = design, max(2, min(order, len(design.variables)))
+        self.by_factor = by_factor
         self._starts = design.starts if by_factor else np.arange(design.ones + 1)
         self._widths = np.diff(self._starts)
         self._owner: list[int] = design.owner[self._starts[:-1]].tolist()
@@ -47,13 +49,27 @@ class Space:
         self.allowed = ~np.eye(len(design.variables), dtype=bool)
         for a, b in self.scopes_of(forbidden):
             self.allowed[a, b] = self.allowed[b, a] = False
-        self._required = self.scopes_of(required)
-        units = len(self._owner)
+        self.required = self.scopes_of(required)
+        self.units = units = len(self._owner)
         self.is_small = comb(units, min(self.order - 1, units // 2)) <= MOST_CONTEXTS_IN_FULL
 
     def scope(self, group: Group) -> Group:
         """A group's variables."""
         return tuple(self._owner[unit] for unit in group)
+
+    def columns_of(self, unit: int) -> slice:
+        return slice(self._starts[unit], self._starts[unit + 1])
+
+    def size(self, group: Group) -> int:
+        return prod(int(self._widths[unit]) for unit in group)
+
+    @contextmanager
+    def forbidding(self, edges: Iterable[Group]) -> Iterator[None]:
+        allowed, self.allowed = self.allowed, self.allowed.copy()
+        for a, b in edges:
+            self.allowed[a, b] = self.allowed[b, a] = False
+        yield
+        self.allowed = allowed
 
     def scopes_of(self, pairs: Iterable[Pair]) -> list[Group]:
         """Without the pairs that involve a constant column."""
@@ -91,7 +107,7 @@ class Space:
         scopes = [*((v,) for v in range(len(variables))), *squares]
         singles = self.features(self.groups_over(scopes))
         fit = Fit(singles, np.concatenate([*weights, np.full(len(squares), -0.5)]))
-        features, padded = fit.plus(self.features(self.groups_over(self._required)))
+        features, padded = fit.plus(self.features(self.groups_over(self.required)))
         return Fit(replace(features, free=np.ones(len(features.groups), bool)), padded)
 
     def contexts(self, active: Collection[Group]) -> Iterator[list[Group]]:
@@ -106,12 +122,17 @@ class Space:
     def admits(self, group: Group) -> bool:
         return all(self.allowed[a, b] for a, b in combinations(self.scope(group), 2))
 
-    def steepness(self, loss: Loss, weights: Vector, contexts: list[Group]) -> Frontier:
+    def gradients(self, loss: Loss, weights: Vector, contexts: list[Group]) -> Vector:
+        """Of each of the contexts' features times each column."""
+        columns = self.features(contexts).columns
+        require_memory(24 * len(columns) * self.design.ones, "This model", WAY_OUT)
+        return loss.beside(weights, columns[:, : len(contexts[0])])
+
+    def steepness(self, gradients: Vector, contexts: list[Group]) -> Frontier:
         """The root mean square of each grown group's gradient."""
-        features = self.features(contexts)
-        require_memory(24 * len(features.columns) * self.design.ones, "This model", WAY_OUT)
-        squares = np.square(loss.beside(weights, features.columns[:, : len(contexts[0])]))
+        squares = np.square(gradients)
         if len(self._owner) < self.design.ones:
+            features = self.features(contexts)
             squares = np.add.reduceat(squares, features.starts, axis=0) / features.sizes[:, None]
             squares = np.add.reduceat(squares, self._starts[:-1], axis=1) / self._widths
         return Frontier(contexts, np.sqrt(squares) * self.open_to(contexts))
