@@ -13,7 +13,7 @@ from sepset.markov.greedy import GreedySearch, Limits
 from sepset.markov.hypotheses import SPACES
 from sepset.markov.junction import MOST_CELLS
 from sepset.markov.objective import Objective
-from sepset.markov.operators import Model
+from sepset.markov.operators import Model, Step
 from sepset.markov.options import GreedyOptions
 from sepset.markov.penalty import Penalty
 from sepset.markov.scores import Bic, Laplace, Likelihood, Map
@@ -54,9 +54,9 @@ def _learn(job: Job[GreedyOptions]) -> Result:
     search = GreedySearch(hypotheses, score, Limits(steps, options.min_gain, options.tabu))
     job.clock.stage = "searching"
     start = hypotheses.closure(space.groups_over(edges))
-    best = search.run(start, cover, options.restarts, options.seed)
+    best = search.run(Step(start, cover), options.restarts, options.seed)
 
-    problem.elimination = best.cover and best.cover.later
+    problem.elimination = best.cover.later if best.cover else None
     result = problem.result(best.scored.fit, space, likelihood, _report(options, search, best))
     for ends, notes in job.notes.items():
         width = "" if cover is None else " within the bound on the treewidth"
@@ -100,7 +100,8 @@ def _order(options: GreedyOptions, levels: list[int], edges: list[Group]) -> int
     import networkx as nx
 
     order = options.order or 6
-    for clique in nx.find_cliques(nx.Graph(edges)):
+    graph: nx.Graph[int] = nx.Graph([(a, b) for a, b in edges])
+    for clique in nx.find_cliques(graph):
         if len(clique) > 2 and prod(levels[v] for v in clique) > MOST_CELLS_IN_A_FACTOR:
             raise InputError(
                 f"The first graph has a clique of {len(clique)} variables, whose factor has over "

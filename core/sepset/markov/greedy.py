@@ -1,6 +1,5 @@
 """The lecture's Greedy-MN-Structure-Search, with tabu moves and random restarts."""
 
-import os
 from collections import deque
 from dataclasses import dataclass
 from itertools import chain
@@ -10,10 +9,9 @@ import numpy as np
 
 from sepset.markov.features import Fit, Group
 from sepset.markov.hypotheses import FeatureSpace, Structure
-from sepset.markov.operators import Model, Operators
+from sepset.markov.operators import Model, Operators, Step
 from sepset.markov.scores import Likelihood
 from sepset.markov.solver import TOLERANCE
-from sepset.markov.width import Cover
 
 SHAKE = 0.3
 """The share of the best model's removable groups that a restart goes without."""
@@ -34,18 +32,16 @@ class GreedySearch:
         self.fixed = hypotheses.closure(g for g in self._base.features.groups if len(g) > 1)
         self.operators = Operators(hypotheses, score, self.fixed)
         self.steps = 0
-        self._tolerance = float(os.environ.get("TOL", 0.02)) / sqrt(
-            score.rows
-        )  # far below a gradient's noise
+        self._tolerance = 0.02 / sqrt(score.rows)  # far below a gradient's noise
 
-    def run(self, start: Structure, cover: Cover | None, restarts: int, seed: int) -> Model:
+    def run(self, start: Step, restarts: int, seed: int) -> Model:
         rng = np.random.default_rng(seed)
-        best = self.climb(self.fitted(start, cover, self._base))
+        best = self.climb(self.fitted(start, self._base))
         for _ in range(restarts):
             if self._may_go_on():
                 other = self.climb(self._shaken(best, rng))
                 best = other if other.score > best.score + self.limits.min_gain else best
-        return self.fitted(best.structure, best.cover, best.scored.fit, TOLERANCE)
+        return self.fitted(Step(best.structure, best.cover), best.scored.fit, TOLERANCE)
 
     def climb(self, model: Model) -> Model:
         """Apply the best operators until the score has gained too little for `tabu` steps."""
@@ -56,41 +52,31 @@ class GreedySearch:
             operators = operators or self.operators.estimate(model)
             barred = set(chain.from_iterable(tabu))
             allowed = [operator for operator in operators if operator.group not in barred]
-            structure, cover, applied = self.operators.apply(model, allowed, most)
+            step, applied = self.operators.apply(model, allowed, most)
             if not applied:
                 break
             self.steps += 1
-            moved = self.fitted(structure, cover, model.scored.fit)
-            if os.environ.get("V"):
-                print(
-                    self.steps,
-                    len(applied),
-                    len(structure),
-                    round(moved.score),
-                    round(moved.scored.log_likelihood / self.score.rows, 3),
-                    round(self.clock.lap(), 1),
-                    flush=True,
-                )
+            moved = self.fitted(step, model.scored.fit)
+            self.operators.learn_from(applied, model, moved)
             if len(applied) > 1 and moved.score < model.score:  # they got in each other's way
                 most = len(applied) // 2
                 continue
             model, operators, most = moved, None, min(2 * most, len(self.space.allowed) ** 2)
-            tabu.append(applied)
+            tabu.append([operator.group for operator in applied])
             setbacks = 0 if model.score > best.score + self.limits.min_gain else setbacks + 1
             best = best if setbacks else model
         return best
 
-    def fitted(
-        self, structure: Structure, cover: Cover | None, near: Fit, tolerance: float | None = None
-    ) -> Model:
+    def fitted(self, step: Step, near: Fit, tolerance: float | None = None) -> Model:
         """Optimise the weights from where they are, and drop the inactive features."""
-        self.score.objective.elimination = cover and cover.later
-        scored = self.score.optimised(self._carried(structure, near), tolerance or self._tolerance)
+        self.score.objective.elimination = step.cover.later if step.cover else None
+        start = self._carried(step.structure, near)
+        scored = self.score.optimised(start, tolerance or self._tolerance)
         if self.score.penalty.lasso:
             active = (group for group in scored.fit.active().features.groups if len(group) > 1)
-            if (kept := self.hypotheses.closure(active)) != structure:
-                return self.fitted(kept, self._cover_of(kept, cover), scored.fit, tolerance)
-        return Model(structure, cover, scored)
+            if inactive := step.structure - self.hypotheses.closure(active):
+                return self.fitted(self.operators.without(inactive, step), scored.fit, tolerance)
+        return Model(*step, scored)
 
     def _carried(self, structure: Structure, near: Fit) -> Fit:
         """The structure's features, with the weights that they have in another fit, or 0."""
@@ -105,14 +91,10 @@ class GreedySearch:
         return Fit(fit.features, np.concatenate([old.get(g, np.zeros(size)) for g, size in sizes]))
 
     def _shaken(self, model: Model, rng: np.random.Generator) -> Model:
-        removals = self.operators.removals(model.structure)
-        gone = [removals[group] for group in sorted(removals) if rng.random() < SHAKE]
-        structure = model.structure.difference(*gone)
+        gone = [g for g in sorted(self.operators.removals(model.structure)) if rng.random() < SHAKE]
         self.operators.forget_width_near(map(self.space.scope, model.structure))
-        return self.fitted(structure, self._cover_of(structure, model.cover), model.scored.fit)
-
-    def _cover_of(self, part: Structure, cover: Cover | None) -> Cover | None:
-        return cover and cover.only(map(self.space.scope, part))
+        step = self.operators.without(gone, Step(model.structure, model.cover))
+        return self.fitted(step, model.scored.fit)
 
     def _may_go_on(self) -> bool:
         return self.steps < self.limits.steps and self.clock.tick()

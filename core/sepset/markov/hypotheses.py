@@ -1,7 +1,7 @@
 """The three hypothesis spaces: which groups of features come and go together."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Collection, Iterable, Iterator, Set
 from itertools import combinations, islice
 
 from sepset.markov.features import Group
@@ -28,6 +28,9 @@ class FeatureSpace:
         """The groups that can be removed, each with all that goes with it."""
         return {group: {group} for group in structure}
 
+    def without(self, groups: Collection[Group], structure: Structure) -> Structure:
+        return structure.difference(groups)
+
     def closure(self, groups: Iterable[Group]) -> Structure:
         """The smallest structure of this space that holds the groups."""
         structure: set[Group] = set()
@@ -48,6 +51,10 @@ class FactorSpace(FeatureSpace):
             for part in _parts(group):
                 wholes[part].add(group)
         return wholes
+
+    def without(self, groups: Collection[Group], structure: Structure) -> Structure:
+        gone = set(groups)
+        return frozenset(group for group in structure if gone.isdisjoint(_parts(group)))
 
 
 class GraphSpace(FactorSpace):

@@ -1,9 +1,9 @@
 """The steps that a structure can take, and which of them to take together."""
 
-import os
 from collections import Counter
 from collections.abc import Collection, Iterable
 from itertools import chain, combinations
+from math import sqrt
 from typing import NamedTuple
 
 from sepset.markov.features import Group
@@ -12,21 +12,28 @@ from sepset.markov.hypotheses import FeatureSpace, Structure
 from sepset.markov.scores import Likelihood, Scored
 from sepset.markov.width import Cover
 
-FAIR_SHARE = float(os.environ.get("FS", 0.1))
+FAIR_SHARE = 0.1
 """An operator that promises less than this share of the best one's gain waits."""
-GROWTH = float(os.environ.get("GR", 0.1))
+GROWTH = 0.1
 """The share by which one step may change the number of groups at a variable."""
+MOST_LEVERAGE = 20
 
 
 class Operator(NamedTuple):
     gain: float  # an estimate
     group: Group
     adds: bool
+    fit: float  # the part of it that is log-likelihood, as first estimated
+
+
+class Step(NamedTuple):
+    structure: Structure
+    cover: Cover | None  # None: the treewidth is free
 
 
 class Model(NamedTuple):
     structure: Structure
-    cover: Cover | None  # None: the treewidth is free
+    cover: Cover | None
     scored: Scored
 
     @property
@@ -39,6 +46,7 @@ class Operators:
         self._hypotheses, self._space, self._score = hypotheses, score.space, score
         self._gains, self._fixed = Gains(score), fixed
         self._too_wide: set[Group] = set()  # edges that did not fit
+        self._leverage = 1.0
         self.candidates = 0
 
     def estimate(self, model: Model) -> list[Operator]:
@@ -50,14 +58,22 @@ class Operators:
         for group in gains:
             new = sorted(hypotheses.brought_by(group, structure))
             if max(map(len, new)) <= self._space.order:
-                gain = sum(gains.get(part, 0) - self._price(part) for part in new)
-                operators.append(Operator(gain, group, True))
+                fit = sum(gains.get(part, 0) for part in new)
+                gain = self._leverage * fit - sum(map(self._price, new))
+                operators.append(Operator(gain, group, True, fit))
         gains = self._gains.of_removing(model.scored)
         for group, gone in self.removals(structure).items():
-            gain = sum(gains[part] + self._price(part) for part in sorted(gone))
-            operators.append(Operator(gain, group, False))
+            fit = sum(gains[part] for part in sorted(gone))
+            operators.append(Operator(fit + sum(map(self._price, gone)), group, False, fit))
         self.candidates += len(operators)
         return sorted(operators, key=lambda operator: (-round(operator.gain, 6), operator.group))
+
+    def learn_from(self, applied: list[Operator], before: Model, after: Model) -> None:
+        """Additions gain more than estimated, since the other weights move too. Note how much."""
+        if (promised := sum(operator.fit for operator in applied if operator.adds)) > 0:
+            lost = sum(operator.fit for operator in applied if not operator.adds)
+            gained = after.scored.log_likelihood - before.scored.log_likelihood - lost
+            self._leverage = sqrt(self._leverage * min(max(gained / promised, 1), MOST_LEVERAGE))
 
     def removals(self, structure: Structure) -> dict[Group, set[Group]]:
         removals = self._hypotheses.removals(structure)
@@ -65,55 +81,45 @@ class Operators:
 
     def apply(
         self, model: Model, operators: Iterable[Operator], most: int
-    ) -> tuple[Structure, Cover | None, list[Group]]:
-        """The best operator, and up to `most` in all whose estimates are likely to add up.
-
-        Returns the new structure, its cover, and the operators' groups.
-        """
-        structure, cover, applied = set(model.structure), model.cover, list[Group]()
-        removals, bar = self.removals(model.structure), 0.0
-        load = Counter(chain.from_iterable(map(self._space.scope, structure)))
-        touched, parts = Counter[int](), _Components(self._edges(structure))
-        for gain, group, adds in operators:
-            if (
-                (applied
-                and (gain <= 0 or len(applied) == most))
-                or not self._score.objective.clock.tick()
-            ):
+    ) -> tuple[Step, list[Operator]]:
+        """The best operator, and up to `most` in all whose estimates are likely to add up."""
+        step, applied = Step(model.structure, model.cover), list[Operator]()
+        load = Counter(chain.from_iterable(map(self._space.scope, model.structure)))
+        touched, parts = Counter[int](), _Components(self._edges(model.structure))
+        for operator in operators:
+            scope = self._space.scope(operator.group)
+            if applied and (operator.gain <= 0 or len(applied) == most):
                 break
-            scope = self._space.scope(group)
             # Edges between separate parts do not affect each other's gains at all.
-            is_bridge = adds and len(scope) == 2 and parts.apart(*scope)
+            is_bridge = operator.adds and len(scope) == 2 and parts.apart(*scope)
             crowded = any(touched[v] > GROWTH * load[v] for v in scope)
-            if applied and not is_bridge and (gain < bar or crowded):
-                continue
-            if adds:
-                new = self._hypotheses.brought_by(group, structure)
-                if not new or max(map(len, new)) > self._space.order:
-                    continue
-                if cover and not (wider := self._widened(cover, scope)):
-                    continue
-                cover = cover and wider
-                structure |= new
+            waits = applied and (crowded or operator.gain < FAIR_SHARE * applied[0].gain)
+            if (is_bridge or not waits) and (further := self._taken(operator, step)):
+                step = further
+                applied.append(operator)
+                touched.update(scope)
                 parts.join(combinations(scope, 2))
-            else:
-                structure -= removals[group] | {
-                    g for g in structure - model.structure if set(group) <= set(g)
-                }
-            bar = bar if applied else FAIR_SHARE * gain
-            applied.append(group)
-            touched.update(scope)
-        self.forget_width_near(self._edges(model.structure) - self._edges(structure))
-        return frozenset(structure), cover and cover.only(self._edges(structure)), applied
+        self.forget_width_near(self._edges(model.structure) - self._edges(step.structure))
+        return step, applied
 
-    def _widened(self, cover: Cover, scope: Group) -> Cover | None:
-        new = [(a, b) for a, b in combinations(scope, 2) if not cover.around[a] >> b & 1]
-        if self._too_wide.intersection(new):
+    def without(self, groups: Collection[Group], step: Step) -> Step:
+        structure = self._hypotheses.without(groups, step.structure)
+        return Step(structure, step.cover and step.cover.only(self._edges(structure)))
+
+    def _taken(self, operator: Operator, step: Step) -> Step | None:
+        """None if it no longer applies, or would make the graph too wide."""
+        if not operator.adds:
+            return self.without([operator.group], step)
+        new, cover = self._hypotheses.brought_by(operator.group, step.structure), step.cover
+        if not new or max(map(len, new)) > self._space.order:
             return None
-        wider = cover.plus(new)
-        if wider is None and len(new) == 1:
-            self._too_wide.update(new)
-        return wider
+        for edge in sorted(self._edges([operator.group])):
+            if edge in self._too_wide or not self._score.objective.clock.tick():
+                return None
+            if cover and (cover := cover.plus([edge])) is None:
+                self._too_wide.add(edge)
+                return None
+        return Step(step.structure | new, cover)
 
     def forget_width_near(self, lost: Iterable[Group]) -> None:
         """Where edges have gone, others may fit again."""

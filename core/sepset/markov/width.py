@@ -34,13 +34,13 @@ class Cover:
     def plus(self, scopes: Sequence[Scope]) -> "Cover | None":
         added = adjacency(len(self.levels), scopes)
         around = [old | new for old, new in zip(self.around, added, strict=True)]
-        later: dict[int, int] | None = self.later
         edges = (edge for scope in scopes for edge in combinations(scope, 2))
-        if not all(self.later[a] >> b & 1 or self.later[b] >> a & 1 for a, b in edges):
-            later = eliminate(around, self.widest)
-            if later is None or self._cells(later) > MOST_CELLS:
-                return None
-        return replace(self, around=around, later=later or {})
+        if all(self.later[a] >> b & 1 or self.later[b] >> a & 1 for a, b in edges):
+            return replace(self, around=around)
+        later = eliminate(around, self.widest)
+        if later is None or self._cells(later) > MOST_CELLS:
+            return None
+        return replace(self, around=around, later=later)
 
     def only(self, scopes: Iterable[Scope]) -> "Cover":
         """A part of the graph, which the same elimination serves."""
