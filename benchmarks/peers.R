@@ -4,6 +4,8 @@ arguments <- commandArgs(trailingOnly = TRUE)
 learner <- arguments[1]
 data <- read.csv(arguments[2], stringsAsFactors = TRUE, check.names = FALSE)
 data[] <- lapply(data, function(column) if (is.double(column)) column else factor(column))
+constant <- names(Filter(function(column) nlevels(column) == 1, data))
+data <- data[setdiff(names(data), constant)]  # bnlearn refuses them
 suppressMessages(library(if (learner == "glmnet") "glmnet" else "bnlearn", character.only = TRUE))
 
 # One path a node, 30 penalties down to 1% of the largest, EBIC with gamma 0.25, the AND rule.
@@ -37,6 +39,7 @@ seconds <- system.time(found <- switch(learner,
 from <- found$arcs[, 1]
 to <- found$arcs[, 2]
 type <- ifelse(paste(to, from) %in% paste(from, to), "undirected", "directed")
-write.csv(data.frame(from, to, type), arguments[3], row.names = FALSE)
+nodes <- data.frame(from = c(names(data), constant), to = "", type = "")
+write.csv(rbind(nodes, data.frame(from, to, type)), arguments[3], row.names = FALSE)
 tests <- if (learner %in% c("pc", "mmpc")) found$learning$ntests else "null"
 cat(sprintf('{"learn": %s, "tests": %s}\n', seconds, format(tests, scientific = FALSE)))

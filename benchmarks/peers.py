@@ -48,6 +48,7 @@ def pybnesian(_: str, frame: pd.DataFrame, categorical: bool) -> Run:
 
 
 def andrey_core(learner: str, frame: pd.DataFrame, categorical: bool) -> Run:
+    frame = frame.loc[:, frame.nunique() > 1]  # it refuses a constant column
     learn, data = getattr(import_module("andrey"), learner), as_numbers(frame, categorical)
     options: dict[str, Any] = {"max_categories": 1000}
     if learner in ("pc", "fci"):

@@ -24,10 +24,10 @@ def as_options(forbidden, required, tiers):
     }
 
 
-@settings(max_examples=150)
+@settings(max_examples=200)
 @given(
     seeds,
-    st.sampled_from(LEARNERS),
+    st.sampled_from([*LEARNERS, sepset.hybrid, sepset.k2]),
     st.lists(arrows, max_size=14),
     st.lists(arrows, max_size=2),
     st.lists(st.sampled_from([0, 1, 2, None, None]), min_size=7, max_size=7),
@@ -36,7 +36,8 @@ def as_options(forbidden, required, tiers):
 def test_no_output_breaks_the_knowledge(seed, learner, forbidden, required, places, options):
     tier = {name: place for name, place in zip(NAMES, places, strict=True) if place is not None}
     tiers = [[name for name in tier if tier[name] == number] for number in range(3)]
-    frame = noisy_sample(seed, nodes=7).assign(**({} if seed % 5 else {"X0": "constant"}))
+    frame = noisy_sample(seed, nodes=7 + 3 * (seed % 2))
+    frame = frame.assign(**({} if seed % 5 else {"X0": "constant"}))
     banned = {*forbidden, *((a, b) for a in tier for b in tier if tier[a] > tier[b])}
     try:
         found = learner(frame, jobs=1, **as_options(forbidden, required, tiers), **options).graph

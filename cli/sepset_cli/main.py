@@ -17,7 +17,13 @@ SECTIONS = {
         check.check_faithful,
         markov.mn_l1,
     ],
-    "More learners": [networks.fci, markov.mn_greedy, markov.mn_indep],
+    "More learners": [
+        networks.hybrid,
+        networks.k2,
+        networks.fci,
+        markov.mn_greedy,
+        markov.mn_indep,
+    ],
     "Tools": [inspect.inspect, tools.test, tools.simulate, tools.compare, tools.convert],
 }
 

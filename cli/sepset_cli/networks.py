@@ -75,3 +75,48 @@ def fci(**options: Any) -> None:
       sepset fci --oracle sample_data/confounded.dot --hide Stress
     """
     run_learner(sepset.fci, options)
+
+
+def scored(default: str) -> opt.Decorator:
+    return opt.bundle(
+        opt.data,
+        opt.choice("--score", "auto bdeu bic k2", f"What the search raises.  [default: {default}]"),
+        opt.number("--ess", float, "N", "The equivalent sample size of bdeu.  [default: 1]"),
+        opt.number("--edge-penalty", float, "X", "The price of an edge.  [default: 0; auto log p]"),
+        opt.number("--max-parents", int, "K", "The most parents of a node."),
+        opt.dag,
+        opt.learner,
+    )
+
+
+@click.command()
+@opt.number("--candidates", int, "K", "Candidate parents to pick by association.  [default: 5]")
+@opt.number("--restarts", int, "N", "Local restarts at each node, a round.  [default: 2]")
+@scored("auto")
+def hybrid(**options: Any) -> None:
+    """Bayesian network, by a score: the most accurate.
+
+    Each node gets a few candidate parents, the best graph within them is searched for, and the
+    candidates are renewed from that graph. DATA is a CSV file, or - for standard input.
+
+    \b
+    Example:
+      sepset hybrid sample_data/garden.csv -o garden.dot -o garden.bif
+    """
+    run_learner(sepset.hybrid, options)
+
+
+@click.command()
+@opt.names("--order", "All variables, causes first.  [default: by --tiers, then as the columns]")
+@scored("k2, or bic if a column is continuous")
+def k2(**options: Any) -> None:
+    """Bayesian network, by a score, when the causal order is known.
+
+    Each node takes, one by one, the earlier nodes that raise its score most. DATA is a CSV file,
+    or - for standard input.
+
+    \b
+    Example:
+      sepset k2 sample_data/garden.csv --max-parents 2 --dag
+    """
+    run_learner(sepset.k2, options)

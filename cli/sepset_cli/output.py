@@ -85,7 +85,7 @@ def check_formats(formats: Iterable[str]) -> None:
     """Try each on an empty graph, so that no long run is lost to a missing Graphviz."""
     empty = sepset.Result(sepset.Graph())
     for format in formats:
-        if format in sepset.FORMATS:
+        if format in sepset.FORMATS and format != "bif":
             empty.render(format)
 
 
@@ -146,6 +146,10 @@ def exit_if_partial(result: sepset.Result) -> None:
 
 def run_learner(learner: Callable[..., sepset.Result], options: dict[str, Any]) -> None:
     destination = Destination.take(options)
+    if "bif" in (destination.files.values() or [destination.format]):
+        if "dag" not in options:
+            raise sepset.InputError("BIF is for Bayesian networks. Save this graph as .json.")
+        options["fit"] = True  # so that a table which cannot be fitted is refused at once
     result = run(learner, options, destination.quiet)
     destination.deliver(result.render, result.report)
     destination.summarise(result)

@@ -31,7 +31,12 @@ def _details(report: dict[str, Any], variables: int) -> Iterator[tuple[str, str]
                 "missing",
                 "a test had {mean:,} rows on average, {fewest:,} at least".format(**rows),
             )
-    if "tests" in report:
+    if "score_evaluations" in report:
+        yield "data", f"{report['rows']:,} rows"
+        rounds = f" in {report['rounds']} rounds" if "rounds" in report else ""
+        yield "search", f"{report['score_evaluations']:,} score evaluations{rounds}"
+        yield "tests", f"{report['tests']['total']:,} associations measured to pick candidates"
+    elif "tests" in report:
         yield from _tests(report["tests"], variables)
     if "kkt_violation" in report:
         yield from _penalised_fit(report)
@@ -42,7 +47,9 @@ def _details(report: dict[str, Any], variables: int) -> Iterator[tuple[str, str]
         counts = "{steps:,} steps, {candidates_scored:,} candidates scored, {refits:,} refits"
         yield "search", counts.format(**report)
     if "score" in report:
-        yield "score", "{name} {value:,.2f}".format(**report["score"])
+        price = report["score"].get("edge_penalty")
+        less = f", after a penalty of {price:.3g} an edge" if price else ""
+        yield "score", "{name} {value:,.2f}".format(**report["score"]) + less
     if bounds := report.get("bounds"):
         chances = "an error has a chance of {error_per_pair:.3g} for a pair, {error:.3g} for any"
         yield "at most", ("{tests:,} tests; " + chances).format(**bounds)

@@ -3,6 +3,7 @@
 
 #include "gaussian.hpp"
 #include "mixed.hpp"
+#include "scorer.hpp"
 #include "searcher.hpp"
 
 using namespace nb::literals;
@@ -69,6 +70,19 @@ NB_MODULE(_kernels, module) {
         .def(nb::init<std::vector<Codes>, Set, size_t, const std::string&, size_t, nb::handle>());
     nb::class_<Linear>(module, "Linear")
         .def(nb::init<Doubles, Doubles, size_t, Set, Set, std::vector<Array<const int32_t, 1>>>());
+
+    nb::class_<Scorer>(module, "Scorer")
+        .def(
+            "__init__",
+            [](Scorer* self, const Categorical& codes, const Linear& numbers,
+               std::vector<PseudoCounts> priors, bool divided, size_t jobs) {
+                new (self) Scorer(codes.data, numbers.data, {std::move(priors), divided}, jobs);
+            },
+            nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
+        .def_ro_static("impossible", &FamilyScorer::impossible)
+        .def("score", &Scorer::score)
+        .def("extend", &Scorer::extend)
+        .def("screen", &Scorer::screen);
 
     bind_searcher<ContingencyTester>(module, "ContingencySearcher").def(
         "__init__",

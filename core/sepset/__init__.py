@@ -11,6 +11,7 @@ from sepset.commands.mn_greedy import mn_greedy
 from sepset.commands.mn_indep import mn_indep
 from sepset.commands.mn_l1 import mn_l1
 from sepset.commands.patterns import bottomup, pc, sgs
+from sepset.commands.scored import hybrid, k2
 from sepset.commands.simulate import Sample, simulate
 from sepset.commands.single_test import test
 from sepset.constraint.faithfulness import Witness
@@ -36,7 +37,9 @@ __all__ = [
     "convert",
     "fci",
     "format_of",
+    "hybrid",
     "inspect",
+    "k2",
     "load",
     "mn_greedy",
     "mn_indep",

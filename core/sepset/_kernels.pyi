@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +63,29 @@ class MixedSearcher(_Searcher):
         classic_df: bool,
         rows_per_df: float,
         jobs: int,
+        /,
+    ) -> None: ...
+
+class Scorer:
+    impossible: ClassVar[float]
+    def __init__(
+        self,
+        codes: Categorical,
+        numbers: Linear,
+        priors: list[list[list[float]]],
+        divided: bool,
+        jobs: int,
+        /,
+    ) -> None: ...
+    def score(self, child: int, parents: list[int], /) -> float: ...
+    def extend(self, child: int, parents: list[int], additions: list[int], /) -> list[float]: ...
+    def screen(
+        self,
+        children: list[int],
+        parents: list[list[int]],
+        wanted: NDArray[np.uint8],
+        out: NDArray[np.float64],
+        tick: _Tick,
         /,
     ) -> None: ...
 

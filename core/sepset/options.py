@@ -126,7 +126,7 @@ class LearnerOptions(RunOptions):
 
     def for_resample(self) -> Self:
         """One core each, and none of the work that only the whole table's result needs."""
-        unwanted = "progress", "trace", "evaluate", "plot", "dag"
+        unwanted = "progress", "trace", "evaluate", "plot", "dag", "fit"
         defaults: Any = {f.name: f.default for f in fields(self) if f.name in unwanted}
         return replace(self, jobs=1, **defaults)
 
@@ -154,8 +154,16 @@ class ColliderOptions(QuestionOptions):
 
 
 @dataclass(kw_only=True)
-class PatternOptions(ColliderOptions):
+class NetworkOptions(LearnerOptions):
+    """What a learner of Bayesian networks returns."""
+
     dag: bool = False
+    fit: bool = False
+
+
+@dataclass(kw_only=True)
+class PatternOptions(ColliderOptions, NetworkOptions):
+    """For a learner that finds a pattern from independence tests."""
 
 
 @dataclass(kw_only=True)

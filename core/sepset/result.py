@@ -8,6 +8,7 @@ from sepset.formats import format_of, render
 from sepset.formats.picture import draw, graphviz_found
 from sepset.graph.graph import Graph, Pair
 from sepset.models import Model
+from sepset.table.table import Table
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -23,6 +24,7 @@ class Result:
     """For each pair that a non-empty set separated, in order of name: that set."""
     model: Model | None = None
     """The parameters, if there are any: what `simulate` samples from."""
+    _table: Table | None = field(default=None, init=False, compare=False)  # to fit BIF's tables to
 
     @property
     def partial(self) -> bool:

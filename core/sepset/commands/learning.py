@@ -10,10 +10,13 @@ from sepset.commands.inputs import Data, asking, read_input
 from sepset.commands.job import Job, Options
 from sepset.constraint.sgs import worst_case
 from sepset.graph.graph import Graph
+from sepset.independence.ledger import Ledger
 from sepset.independence.source import Source
 from sepset.memory import collector_paused
-from sepset.options import QuestionOptions
+from sepset.models.fitting import fitted, require_categorical
+from sepset.options import NetworkOptions, QuestionOptions
 from sepset.result import Result
+from sepset.table.table import Table
 
 R = TypeVar("R", bound=Result)
 Questions = TypeVar("Questions", bound=QuestionOptions)
@@ -24,11 +27,18 @@ def learn(
 ) -> R:
     clock = Clock(options.time_limit, options.progress)
     job = Job.of(read_input(data, options), options, clock)
+    fit = isinstance(options, NetworkOptions) and options.fit
+    if fit:
+        require_categorical(job.given)
     reading = clock.lap()
     with options.blas_threads():
         result = learner(job)
     if options.bootstrap:
         bootstrap(learner, job, result)
+    if isinstance(options, NetworkOptions) and isinstance(job.given, Table):
+        result._table = job.given
+    if fit:
+        result.model = fitted(result.graph, job.table)
     result.report = {"command": command, **result.report, "partial": clock.expired}
     if job.notes:
         result.report["explanations"] = list(_explanations(job, result.graph))
@@ -54,9 +64,13 @@ def _question(learner: Callable[[Job[Questions], Source], R], job: Job[Questions
 
 
 def source_report(source: Source) -> dict[str, Any]:
-    tests, worst = source.ledger.report(), worst_case(len(source.nodes))
-    tests["sgs_worst_case"] = worst if worst < 2**53 else None  # what JSON readers hold exactly
+    tests = tests_report(source.ledger, len(source.nodes))
     return {**source.describe(), "tests": tests, "warnings": source.warnings}
+
+
+def tests_report(ledger: Ledger, variables: int) -> dict[str, Any]:
+    worst = worst_case(variables)  # null if JSON readers would not hold it exactly
+    return ledger.report() | {"sgs_worst_case": worst if worst < 2**53 else None}
 
 
 def _explanations(job: Job[Any], graph: Graph) -> Iterator[dict[str, Any]]:

@@ -25,6 +25,7 @@ _BY_EXTENSION = {  # the first that fits decides
     "txt": "tetrad",
     "dagitty": "dagitty",
     "bnlearn": "bnlearn",
+    "bif": "bif",
     **{picture: picture for picture in PICTURES},
 }
 FORMATS = tuple(dict.fromkeys(_BY_EXTENSION.values()))

@@ -1,6 +1,8 @@
 """BIF, the interchange format for Bayesian networks with their probability tables."""
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +11,7 @@ from sepset.errors import InputError, require_known
 from sepset.formats.building import add_edge
 from sepset.graph.graph import ARROW, TAIL, Graph
 from sepset.models.bayesian import CategoricalNetwork
+from sepset.models.fitting import fitted
 from sepset.result import Result
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
@@ -21,6 +24,40 @@ _PROBABILITY = re.compile(
     rf'\bprobability\s*\(((?:{_QUOTED}|[^{{"])*)\)\s*\{{((?:{_QUOTED}|[^}}"])*)\}}'
 )
 _ENTRY = re.compile(rf'(?:\(((?:{_QUOTED}|[^;"])*)\)|(table|default))([^;()]*);')
+_PLAIN = re.compile(r'(?!property|table|default|.*/[/*])[^\s,;|"\\(){}\[\]]+')
+
+
+def write(result: Result) -> str:
+    model = result.model or (result._table and fitted(result.graph, result._table))
+    if not isinstance(model, CategoricalNetwork):
+        raise InputError(
+            "BIF holds a Bayesian network's probability tables, and this graph has none. Use "
+            ".json, or learn it from categorical data with pc, sgs, bottomup, hybrid or k2."
+        )
+    return "".join(f"{line}\n" for line in _lines(model))
+
+
+def _lines(model: CategoricalNetwork) -> Iterator[str]:
+    yield from ("network unknown {", "}")
+    for name, levels in model.levels.items():
+        yield f"variable {_listed([name])} {{"
+        yield from (f"  type discrete [ {len(levels)} ] {{ {_listed(levels)} }};", "}")
+    for name, levels in model.levels.items():
+        parents = model.parents[name]
+        yield f"probability ( {_listed([name])}{' | ' * bool(parents)}{_listed(parents)} ) {{"
+        settings = product(*(model.levels[parent] for parent in parents))
+        for setting, row in zip(settings, model.tables[name].reshape(-1, len(levels)), strict=True):
+            start = f"({_listed(setting)})" if parents else "table"
+            yield f"  {start} {', '.join(f'{chance:.10g}' for chance in row)};"
+        yield "}"
+
+
+def _listed(words: Iterable[str]) -> str:
+    """Other readers know no quotes, so only words that need them get them."""
+    escaped = (
+        w if _PLAIN.fullmatch(w) else '"' + re.sub(r'["\\]', r"\\\g<0>", w) + '"' for w in words
+    )
+    return ", ".join(escaped)
 
 
 def _words(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Between a DAG and its pattern, the graph of all DAGs that imply the same independences."""
 
+from collections.abc import Callable
 from itertools import combinations
 
 from sepset.graph.graph import ARROW, TAIL, Graph
@@ -17,13 +18,23 @@ def colliders(graph: Graph) -> set[Triple]:
 
 
 def pattern_of(dag: Graph) -> Graph:
-    """The skeleton and the colliders fix the class (Verma and Pearl 1990)."""
+    return class_of(dag).graph
+
+
+def class_of(dag: Graph, objection: Callable[[str, str], str | None] | None = None) -> Orientation:
+    """The skeleton and the colliders fix the class (Verma and Pearl 1990).
+
+    An `objection` to turning an arrow around narrows it.
+    """
     state = Orientation(dag.copy("cpdag", every_mark=TAIL))
-    for x, z, y in colliders(dag):
-        state.graph.orient(x, z)
-        state.graph.orient(y, z)
+    for a, b, _ in dag.edges if objection else ():
+        if objection and (reason := objection(b, a)):
+            state.orient(a, b, f"the knowledge that {reason}")
+    for x, z, y in sorted(colliders(dag)):
+        for end in x, y:
+            state.orient(end, z, f"the collider {x} -> {z} <- {y}")
     saturate(state)
-    return state.graph
+    return state
 
 
 def representative(state: Orientation) -> Graph:

@@ -1,0 +1,111 @@
+// The counts of a child's levels under each setting of its parents.
+//
+// Most families differ from the last one only in their last parent, so the cells of the child and
+// the other parents are kept: as bitsets while few of them occur, and else as a number for each row.
+#pragma once
+
+#include <numeric>
+#include <span>
+
+#include "categorical.hpp"
+#include "outcome.hpp"
+
+class FamilyCounts {
+public:
+    explicit FamilyCounts(const CategoricalData& data) : data(data) {}
+
+    // Calls visit(counts, their sum) for each setting of the parents that occurs. No cell of
+    // these columns is missing.
+    template <class Visit>
+    void for_each_setting(int child, const Set& parents, Visit visit) {
+        axes.assign(1, child);
+        axes.insert(axes.end(), parents.begin(), parents.end() - !parents.empty());
+        if (axes != kept) keep();
+        if (parents.empty()) counts = layers[0].totals;
+        else split(layers[kept.size() - 1], data.columns[parents.back()]);
+        for (const Count *row = counts.data(), *end = row + counts.size(); row < end; row += width)
+            if (Count size = std::reduce(row, row + width)) visit(std::span(row, width), size);
+    }
+
+private:
+    // The child's cells in each setting of some parents. Without totals, it has no bitsets.
+    struct Layer {
+        std::vector<Count> totals;
+        Bitset bits;
+    };
+
+    const CategoricalData& data;
+    Set axes, kept;
+    size_t width = 0, cells = 0;
+    std::vector<Layer> layers{1};  // layer d is for the child and the first d parents
+    std::vector<uint32_t> cell_of_row;
+    std::vector<Count> counts;
+
+    bool popcount_is_cheaper(const Layer& layer, const Column& z) const {
+        const double each = (z.levels - 1) * (data.blocks * data.cpu.block_cost + 2);
+        return !z.bits.empty() && !layers[0].bits.empty() && !layer.totals.empty() &&
+               layer.totals.size() * each < data.rows;
+    }
+
+    void keep() {
+        size_t depth = std::ranges::mismatch(axes, kept).in1 - axes.begin();
+        kept = axes, cell_of_row.clear();
+        layers.resize(std::max(layers.size(), kept.size()));
+        if (depth == 0) start(data.columns[kept[depth++]]);
+        for (; depth < kept.size(); ++depth)
+            descend(layers[depth - 1], data.columns[kept[depth]], layers[depth]);
+    }
+
+    void start(const Column& child) {
+        Layer& root = layers[0];
+        width = child.levels, root.bits = child.bits;
+        root.totals.assign(width, 0);
+        const Block* all = data.every_row.data();
+        if (root.bits.empty()) data.for_each_cell({kept[0]}, [&](auto cell) { ++root.totals[cell]; });
+        else data.cpu.count(all, all, root.bits.data(), width, data.blocks, root.totals.data());
+    }
+
+    void descend(const Layer& layer, const Column& z, Layer& next) {
+        next.totals.clear();
+        if (!popcount_is_cheaper(layer, z)) return;
+        split(layer, z);
+        const size_t size = layer.totals.size(), blocks = data.blocks;
+        next.bits.resize(std::max(next.bits.size(), counts.size() * blocks));
+        for (size_t first = 0; first < counts.size(); first += width) {
+            if (!std::reduce(&counts[first], &counts[first] + width)) continue;
+            for (size_t c = first; c < first + width; ++c) {
+                data.cpu.intersect(&layer.bits[c % size * blocks], data.level_bits(z, c / size),
+                                   blocks, &next.bits[next.totals.size() * blocks]);
+                next.totals.push_back(counts[c]);
+            }
+        }
+    }
+
+    // Fills `counts` with the layer's cells at each level of z.
+    void split(const Layer& layer, const Column& z) {
+        if (!popcount_is_cheaper(layer, z)) return split_rows(z);
+        const size_t size = layer.totals.size();
+        counts.resize(z.levels * size);
+        Count* last = &counts[(z.levels - 1) * size];  // what the other levels leave
+        std::ranges::copy(layer.totals, last);
+        for (int level = 0; level < z.levels - 1; ++level) {
+            const Block* rows = data.level_bits(z, level);
+            data.cpu.count(rows, rows, layer.bits.data(), size, data.blocks, &counts[level * size]);
+            for (size_t c = 0; c < size; ++c) last[c] -= counts[level * size + c];
+        }
+    }
+
+    void split_rows(const Column& z) {
+        if (cell_of_row.empty()) {
+            cell_of_row.resize(data.rows), cells = 1;
+            for (auto axis = kept.rbegin(); axis != kept.rend(); ++axis) {
+                const Column& column = data.columns[*axis];
+                data.cpu.refine(cell_of_row.data(), column.levels, column.codes, data.rows);
+                cells *= column.levels;
+            }
+        }
+        counts.assign(z.levels * cells, 0);
+        const Code* level = z.codes;
+        for (uint32_t cell : cell_of_row) ++counts[*level++ * cells + cell];
+    }
+};
