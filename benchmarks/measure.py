@@ -57,7 +57,7 @@ class Bench:
             }
         else:
             figures |= json.loads(printed.read_text().splitlines()[-1])
-        return figures | _accuracy(graph, workload)
+        return figures | _accuracy(graph, workload, is_markov=words[0].startswith("mn-"))
 
     def _time(self, command: list[Any], variables: dict[str, str], printed: Path) -> Figures:
         # A child starts with its parent's peak memory, so a small process stands between.
@@ -69,6 +69,6 @@ class Bench:
         return figures
 
 
-def _accuracy(graph: Path, workload: Workload) -> Figures:
-    scores = sepset.compare(graph, workload.truth)
+def _accuracy(graph: Path, workload: Workload, is_markov: bool) -> Figures:
+    scores = sepset.compare(graph, sepset.convert(workload.truth, moral=is_markov))
     return {"shd": scores["shd"], "f1": scores["adjacencies"]["f1"]}

@@ -21,29 +21,40 @@ COLUMNS = {
 def table(results: Results) -> Iterator[str]:
     figures = [run for runs in results.values() for run in runs.values()]
     keys = [key for key in COLUMNS if any(run.get(key) is not None for run in figures)]
-    yield _row(["Workload", "Contender", *(COLUMNS[key][0] for key in keys)])
+    yield row(["Workload", "Contender", *(COLUMNS[key][0] for key in keys)])
     yield "|---|---|" + "--:|" * len(keys)
     for workload, runs in results.items():
         for i, (contender, run) in enumerate(runs.items()):
             cells = ["" if run.get(k) is None else format(run[k], COLUMNS[k][1]) for k in keys]
             failed = [run.get("failure"), *[""] * (len(keys) - 1)]
-            yield _row(["" if i else workload, contender, *(failed if failed[0] else cells)])
-    if ratios := dict(_ratios(results)):
-        each = ", ".join(f"{workload} {ratio:.1f}" for workload, ratio in ratios.items())
-        mean = geometric_mean(ratios.values())
-        yield f"\nTimes faster than the fastest peer: {each}; geometric mean {mean:.1f}."
+            yield row(["" if i else workload, contender, *(failed if failed[0] else cells)])
+    yield from (f"\n{line}" for line in _totals(results))
 
 
-def _row(cells: list[str]) -> str:
+def row(cells: list[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _ratios(results: Results) -> Iterator[tuple[str, float]]:
+def _totals(results: Results) -> Iterator[str]:
+    contenders = list(next(iter(results.values())))
+    peers = [contender for contender in contenders if not contender.startswith("sepset")]
+    groups = {"the fastest peer": peers} if len(peers) > 1 else {}
+    for title, some in (groups | {peer: [peer] for peer in peers}).items():
+        if ratios := dict(_ratios(results, some)):
+            each = ", ".join(f"{workload} {ratio:.1f}" for workload, ratio in ratios.items())
+            mean = geometric_mean(ratios.values())
+            yield f"Times faster than {title}: {each}; geometric mean {mean:.1f}."
+    distances = {c: [runs[c].get("shd") for runs in results.values()] for c in contenders}
+    if sums := [f"{c} {sum(filter(None, d))}" for c, d in distances.items() if None not in d]:
+        yield f"Sum of SHD: {', '.join(sums)}."
+
+
+def _ratios(results: Results, peers: list[str]) -> Iterator[tuple[str, float]]:
     for workload, runs in results.items():
         ours = next(iter(runs.values()))
-        peers = [r["learn"] for c, r in runs.items() if "learn" in r and not c.startswith("sepset")]
-        if peers and "learn" in ours:
-            yield workload, min(peers) / ours["learn"]
+        times = [runs[peer]["learn"] for peer in peers if "learn" in runs[peer]]
+        if times and "learn" in ours:
+            yield workload, min(times) / ours["learn"]
 
 
 def chart(results: Results, path: Path) -> None:

@@ -5,15 +5,19 @@ import json
 import sys
 from pathlib import Path
 
+from held_out import likelihoods
 from measure import Bench
 from report import Results, chart, table
 from suites import SUITES
 from workloads import sampled
 
+NAMES = [*SUITES, "held-out"]
+
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="*", help=f"some of {', '.join(SUITES)}; all by default")
+    parser.add_argument("suites", nargs="*", help=f"some of {', '.join(NAMES)}; all by default")
+    parser.add_argument("--splits", type=Path, help="for held-out: a folder of NAME.train.data.gz")
     parser.add_argument("--networks", type=Path, help="a folder of BIF files; pgmpy's by default")
     parser.add_argument("--workloads", nargs="+", help="in place of each suite's own")
     parser.add_argument("--skip", nargs="+", default=[], help="tools to leave out")
@@ -23,8 +27,10 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--peers", type=Path, default=Path("build/peers"), help="their virtualenv")
     parser.add_argument("--rscript", default="Rscript")
     options = parser.parse_args()
-    if unknown := set(options.suites) - set(SUITES):
+    if unknown := set(options.suites) - set(NAMES):
         parser.error(f"there is no suite {min(unknown)}")
+    if "held-out" in options.suites and not options.splits:
+        parser.error("held-out needs --splits FOLDER")
     return options
 
 
@@ -34,7 +40,8 @@ def main(options: argparse.Namespace) -> None:
     installed = (file.parent for file in peers.glob("lib/*/*/pgmpy/**/alarm.bif*"))
     networks = options.networks or next(installed, peers)
     bench = Bench(folder, str(peers / "bin/python"), options.rscript, options.time_limit)
-    for name in options.suites or SUITES:
+    names = options.suites or NAMES
+    for name in filter(SUITES.__contains__, names):
         suite = SUITES[name]
         results: Results = {}
         for title in options.workloads or suite.workloads.split():
@@ -46,6 +53,8 @@ def main(options: argparse.Namespace) -> None:
         print(f"\n### {name}\n", *table(results), sep="\n", flush=True)
         if name == "pc":
             chart(results, folder / "speed.svg")
+    if "held-out" in names and options.splits:
+        print("\n### held-out\n", *likelihoods(options.splits, options.workloads), sep="\n")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ class Suite(NamedTuple):
 
 PC_PEERS = ["pybnesian pc", "andrey-core pc", "bnlearn pc", "causal-learn pc"]
 CATEGORICAL = "alarm_20000 hepar2_20000 andes_20000 alarm_200000"
+SIX = " ".join(f"{n}_5000" for n in ["child", "insurance", "alarm", "hepar2", "win95pts", "andes"])
+SCORED = ["sepset hybrid", "andrey-core ges", "andrey-core boss", "bnlearn tabu", "sepset pc"]
 SUITES = {
     "pc": Suite(
         f"{CATEGORICAL} pigs_5000 link_5000 gauss-100_5000 gauss-1000_2000",
@@ -27,5 +29,13 @@ SUITES = {
     "fci": Suite("alarm-4_20000", ["sepset fci", "andrey-core fci", "causal-learn fci"]),
     "mn-l1": Suite(
         "ising-100_5000 ising-400_5000 potts-64_5000", ["sepset mn-l1", "glmnet glmnet"]
+    ),
+    "markov": Suite(
+        "ising-100_500 ising-100_5000 potts-64_5000 alarm_5000",
+        ["sepset mn-l1", "sepset mn-indep", "sepset mn-greedy"],
+    ),
+    "hybrid": Suite(SIX, SCORED),
+    "hybrid-more": Suite(
+        "gauss-100_5000 gauss-50-8_1000 alarm_500 hailfinder_5000 mildew_5000 munin1_5000", SCORED
     ),
 }

@@ -52,7 +52,7 @@ def _on_cluster(task: Task[T], options: LearnerOptions) -> Iterator[Callable[[in
         from dask.delayed import delayed
         from distributed import Client, KilledWorker
     except ImportError:
-        raise InputError("--scheduler needs Dask. Run: pip install 'sepset[cluster]'.") from None
+        raise InputError("--scheduler needs Dask. Run: pip install distributed") from None
     try:
         with Client(options.scheduler, timeout=CONNECT_SECONDS, set_as_default=False) as client:
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)

@@ -19,7 +19,7 @@ def require_plottable(path: FilePath) -> None:
     if extension(path) not in ("png", "svg", "pdf"):
         raise InputError(f"--plot cannot write {path}. End its name in .png, .svg or .pdf.")
     if find_spec("matplotlib") is None:
-        raise InputError("--plot needs matplotlib. Install it: pip install 'sepset[plot]'.")
+        raise InputError("--plot needs matplotlib. Run: pip install matplotlib")
 
 
 def plot_path(report: dict[str, Any], path: FilePath) -> bytes:
