@@ -74,6 +74,18 @@ def test_many_sets_from_one_pool_give_what_each_gives_alone(cpu, seed, gaps):
         assert (row.statistic, row.df) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("cpu", _kernels.instruction_sets())
+def test_sets_that_are_counted_side_by_side_give_what_each_gives_alone(cpu):
+    """The pool is too large for a joint table, and most tables too large for bitsets."""
+    frame = random_table(2, 6000, [2, 2, *[5, 6, 4, 7] * 4])
+    query = Query("V0", "V1", (list(frame),), 3, 3)
+    with patch.dict(os.environ, SEPSET_CPU=cpu):
+        _, together = traced(frame, [query])
+    _, alone = traced(frame, [Query.single("V0", "V1", z) for z in query.subsets()])
+    assert len(together) == 560
+    assert together == alone
+
+
 def test_columns_with_too_many_levels_for_bitsets():
     frame = random_table(1, 4000, [80, 3, 70, 2])
     _, trace = traced(frame, [Query("V0", "V1", (list(frame),)), Query("V1", "V3", (["V2"],))])

@@ -93,7 +93,18 @@ struct CategoricalData {
         return &column.bits[level * blocks];
     }
 
-    // Calls visit(cell) for each row, in a table with these axes, none of which has gaps.
+    // Each row's cell in a table with these axes, none of which has gaps. Returns its size.
+    size_t locate_rows(const std::vector<int>& axes, std::vector<uint32_t>& cell_of_row) const {
+        size_t cells = 1;
+        cell_of_row.assign(rows, 0);
+        for (int axis : axes) {
+            cpu.refine(cell_of_row.data(), columns[axis].levels, columns[axis].codes, rows);
+            cells *= columns[axis].levels;
+        }
+        return cells;
+    }
+
+    // Calls visit(cell) for each of those cells, without keeping them.
     template <class Visit>
     void for_each_cell(const std::vector<int>& axes, Visit visit) const {
         for (size_t start = 0; start < rows; start += rows_per_block) {

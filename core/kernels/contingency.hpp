@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "joint.hpp"
+#include "siblings.hpp"
 #include "strata.hpp"
 
 struct ContingencyOptions {
@@ -15,7 +16,7 @@ struct ContingencyOptions {
 class ContingencyTester {
 public:
     ContingencyTester(const CategoricalData& data, ContingencyOptions options)
-        : data(data), options(options), strata(data), joint(data) {}
+        : data(data), options(options), strata(data), joint(data), siblings(data) {}
 
     int levels(int variable) const { return data.columns[variable].levels; }
 
@@ -25,6 +26,8 @@ public:
     // Told that sets of `size` are to come, made of `fixed` and some of `free`. Returns whether
     // they are so many, and their variables so few, that one joint table will serve them all.
     bool anticipate(int x, int y, const Set& fixed, const Set& free, size_t size) {
+        if (fixed.empty() && !siblings.holds(x, y, free) && are_plain(x, y, free))
+            siblings.prepare(x, y, free);
         const double rows = data.rows, largest = std::min(16 * rows, most_joint_cells);
         double cells = double(levels(x)) * levels(y), sets = 1;
         for (const Set* some : {&fixed, &free})
@@ -37,8 +40,7 @@ public:
 
         Set all = fixed;
         all.insert(all.end(), free.begin(), free.end());
-        auto is_plain = [&](int v) { return levels(v) > 1 && data.columns[v].present.empty(); };
-        if (!is_plain(x) || !is_plain(y) || !std::ranges::all_of(all, is_plain)) return false;
+        if (!are_plain(x, y, all)) return false;
         joint.prepare(x, y, all);
         return true;
     }
@@ -57,8 +59,11 @@ public:
         margins.resize(height + width);
         auto add_all = [&](auto height, auto width) {
             auto visit = [&](const Count* table) { add(table, height, width); };
-            if (!joint.holds(x, y, given)) return strata.for_each_table(x, y, given, visit);
-            std::span tables = joint.tables(given);
+            std::span<const Count> tables;
+            if (joint.holds(x, y, given)) tables = joint.tables(given);
+            else if (suits_siblings(n_strata * height * width) && siblings.holds(x, y, given))
+                tables = siblings.tables(given);
+            else strata.for_each_table(x, y, given, visit);
             for (size_t i = 0; i < tables.size(); i += height * width) visit(&tables[i]);
         };
         with_size(height, [&](auto h) { with_size(width, [&](auto w) { add_all(h, w); }); });
@@ -77,6 +82,7 @@ private:
     ContingencyOptions options;
     Strata strata;
     JointTable joint;
+    SiblingTables siblings;
     std::vector<Count> margins;
     Bitset complete;
     struct {
@@ -90,6 +96,16 @@ private:
         if (size == 2) return body(std::integral_constant<int, 2>());
         if (size == 3) return body(std::integral_constant<int, 3>());
         body(size);
+    }
+
+    bool are_plain(int x, int y, const Set& others) const {
+        auto is_plain = [&](int v) { return levels(v) > 1 && data.columns[v].present.empty(); };
+        return is_plain(x) && is_plain(y) && std::ranges::all_of(others, is_plain);
+    }
+
+    // So many cells are counted row by row, yet so few that a row's vector finds its cell cached.
+    bool suits_siblings(double cells) const {
+        return 2 * cells < data.rows && cells * (data.blocks * data.cpu.block_cost + 2) > 1.5 * data.rows;
     }
 
     double most_strata(int x, int y, size_t size, size_t rows) const {

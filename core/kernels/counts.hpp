@@ -96,14 +96,7 @@ private:
     }
 
     void split_rows(const Column& z) {
-        if (cell_of_row.empty()) {
-            cell_of_row.resize(data.rows), cells = 1;
-            for (auto axis = kept.rbegin(); axis != kept.rend(); ++axis) {
-                const Column& column = data.columns[*axis];
-                data.cpu.refine(cell_of_row.data(), column.levels, column.codes, data.rows);
-                cells *= column.levels;
-            }
-        }
+        if (cell_of_row.empty()) cells = data.locate_rows({kept.rbegin(), kept.rend()}, cell_of_row);
         counts.assign(z.levels * cells, 0);
         const Code* level = z.codes;
         for (uint32_t cell : cell_of_row) ++counts[*level++ * cells + cell];

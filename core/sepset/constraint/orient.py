@@ -21,9 +21,8 @@ def vstructure(skeleton: Skeleton, rule: str) -> Orientation:
     for x, z, y in colliders:
         if obstacle := state.obstacle(x, z) or state.obstacle(y, z):
             state.conflicts.append({"collider": [x, z, y], "dropped_because": obstacle})
-            continue
-        for end in x, y:
-            state.orient(end, z, f"the collider {x} -> {z} <- {y}")
+        else:
+            state.orient_collider(x, z, y)
     return state
 
 

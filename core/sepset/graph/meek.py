@@ -35,6 +35,10 @@ class Orientation:
         self.graph.orient(a, b)
         self.reasons.setdefault(pair(a, b), reason)
 
+    def orient_collider(self, x: str, z: str, y: str) -> None:
+        self.orient(x, z, reason := f"the collider {x} -> {z} <- {y}")
+        self.orient(y, z, reason)
+
     def why_directed(self, a: str, b: str) -> Iterator[str]:
         reason = self.reasons.get(pair(a, b))
         if self.graph.is_undirected(a, b):

@@ -30,9 +30,8 @@ def class_of(dag: Graph, objection: Callable[[str, str], str | None] | None = No
     for a, b, _ in dag.edges if objection else ():
         if objection and (reason := objection(b, a)):
             state.orient(a, b, f"the knowledge that {reason}")
-    for x, z, y in sorted(colliders(dag)):
-        for end in x, y:
-            state.orient(end, z, f"the collider {x} -> {z} <- {y}")
+    for collider in sorted(colliders(dag)):
+        state.orient_collider(*collider)
     saturate(state)
     return state
 

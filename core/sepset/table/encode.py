@@ -67,6 +67,7 @@ def _fill(block: NDArray[np.float64], column: Column) -> None:
 
 def _centre(block: NDArray[np.float64], missing: NDArray[np.int32]) -> None:
     """Gaps become 0, and so add nothing to any sum."""
-    block[:, missing] = 0
-    block -= block.sum(axis=1, keepdims=True) / (block.shape[1] - len(missing))
-    block[:, missing] = 0
+    for row in block:
+        row[missing] = 0
+        row -= row.sum() / (len(row) - len(missing))
+        row[missing] = 0
