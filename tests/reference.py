@@ -1,6 +1,6 @@
 """Slow, obvious versions of what the library computes. They share no code with it."""
 
-from itertools import chain, combinations, permutations
+from itertools import chain, combinations
 
 import networkx as nx
 import numpy as np
@@ -19,14 +19,6 @@ def digraph(graph):
     arcs = nx.DiGraph((a, b) for a, b, edge_type in graph.edges if edge_type == "-->")
     arcs.add_nodes_from(graph.nodes)
     return arcs
-
-
-def v_structures(arcs, adjacent):
-    return {
-        (a, c, b)
-        for (a, c), (b, d) in permutations(arcs, 2)
-        if c == d and a < b and not adjacent(a, b)
-    }
 
 
 def equivalent_dags(dag):

@@ -12,11 +12,11 @@ import sepset
 from examples import GARDEN, LINEAR, dags, noisy_sample, random_table, seeds, shuffled
 from score_reference import best_score, dag_score, family_score
 from sepset import _kernels
+from sepset.bitsets import bits, members
 from sepset.clock import Clock
 from sepset.commands.inputs import read_table
 from sepset.score.local import IMPOSSIBLE, LocalScore, Question
 from sepset.score.options import ScoreOptions
-from sepset.score.sets import bits, members
 
 names = st.sampled_from(["auto", "bdeu", "bic", "k2"])
 

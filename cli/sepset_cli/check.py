@@ -4,8 +4,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import click
-
 import sepset
 from sepset_cli import options as opt
 from sepset_cli.output import Destination, as_text, exit_if_partial, run
@@ -13,7 +11,7 @@ from sepset_cli.output import Destination, as_text, exit_if_partial, run
 MOST_SHOWN = 10
 
 
-@click.command("check-faithful")
+@opt.command("check-faithful")
 @opt.optional_data
 @opt.file("--graph", "The graph to check.  [default: the pattern that pc finds]", "GRAPH")
 @opt.flag("--embedded", "Allow hidden variables: in the graph, or else as fci finds them.")

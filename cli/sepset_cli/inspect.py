@@ -13,7 +13,7 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes", " "
 _LEVELS_SHOWN = 6
 
 
-@click.command()
+@opt.command()
 @opt.data
 @click.option("--test", metavar="TEST", help="Check that this test suits the table.")
 @opt.bundle(opt.table, opt.output(["text", "json"]))

@@ -15,7 +15,7 @@ init = opt.file("--init", "Start from this graph's edges.", "GRAPH")
 evaluate = opt.file("--evaluate", "Score these held-out rows.")
 
 
-@click.command("mn-l1")
+@opt.command("mn-l1")
 @opt.data
 @opt.choice("--penalty", "block l1 l2", "By factor, by feature, or dense.  [default: block]")
 @opt.choice("--likelihood", "pseudo exact", "[default: pseudo; exact if all is continuous]")
@@ -43,7 +43,7 @@ def mn_l1(**options: Any) -> None:
     run_learner(sepset.mn_l1, options)
 
 
-@click.command("mn-greedy")
+@opt.command("mn-greedy")
 @opt.data
 @opt.choice("--score", "likelihood bic laplace map", "What the search raises.  [default: bic]")
 @opt.choice("--penalty", "block l1 l2", "The prior of --score map.  [default: as the space]")
@@ -70,7 +70,7 @@ def mn_greedy(**options: Any) -> None:
     run_learner(sepset.mn_greedy, options)
 
 
-@click.command("mn-indep")
+@opt.command("mn-indep")
 @opt.choice("--method", "blanket pairwise bounded-degree", "What is given.  [default: blanket]")
 @opt.number("--max-degree", int, "D", "For bounded-degree: the most neighbours of a node.")
 @opt.bundle(opt.optional_data, opt.source, opt.depth, opt.learner)

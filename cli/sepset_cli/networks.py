@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import click
-
 import sepset
 from sepset_cli import options as opt
 from sepset_cli.output import run_learner
@@ -11,7 +9,7 @@ from sepset_cli.output import run_learner
 textbook = opt.flag("--textbook", "Update the neighbours after every removal, not once a depth.")
 
 
-@click.command()
+@opt.command()
 @opt.flag("--exhaustive", "Ask every question, even after a pair is separated.")
 @opt.pattern_learner
 def sgs(**options: Any) -> None:
@@ -27,7 +25,7 @@ def sgs(**options: Any) -> None:
     run_learner(sepset.sgs, options)
 
 
-@click.command()
+@opt.command()
 @textbook
 @opt.pattern_learner
 def pc(**options: Any) -> None:
@@ -43,7 +41,7 @@ def pc(**options: Any) -> None:
     run_learner(sepset.pc, options)
 
 
-@click.command()
+@opt.command()
 @textbook
 @opt.pattern_learner
 def bottomup(**options: Any) -> None:
@@ -59,7 +57,7 @@ def bottomup(**options: Any) -> None:
     run_learner(sepset.bottomup, options)
 
 
-@click.command()
+@opt.command()
 @opt.flag("--exhaustive", "Look for separators among all subsets: the CI algorithm.")
 @opt.flag("--selection-bias", "Allow that rows were selected by their values (rules 5 to 7).")
 @opt.number("--max-path-length", int, "L", "The longest path in the Possible-D-SEP search.")
@@ -82,14 +80,19 @@ def scored(default: str) -> opt.Decorator:
         opt.data,
         opt.choice("--score", "auto bdeu bic k2", f"What the search raises.  [default: {default}]"),
         opt.number("--ess", float, "N", "The equivalent sample size of bdeu.  [default: 1]"),
-        opt.number("--edge-penalty", float, "X", "The price of an edge.  [default: 0; auto log p]"),
+        opt.number(
+            "--edge-penalty",
+            float,
+            "X",
+            "The price of an edge.  [default: for auto, log(variables - 1); else 0]",
+        ),
         opt.number("--max-parents", int, "K", "The most parents of a node."),
         opt.dag,
         opt.learner,
     )
 
 
-@click.command()
+@opt.command()
 @opt.number("--candidates", int, "K", "Candidate parents to pick by association.  [default: 5]")
 @opt.number("--restarts", int, "N", "Local restarts at each node, a round.  [default: 2]")
 @scored("auto")
@@ -106,7 +109,7 @@ def hybrid(**options: Any) -> None:
     run_learner(sepset.hybrid, options)
 
 
-@click.command()
+@opt.command()
 @opt.names("--order", "All variables, causes first.  [default: by --tiers, then as the columns]")
 @scored("k2, or bic if a column is continuous")
 def k2(**options: Any) -> None:

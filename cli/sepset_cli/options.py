@@ -10,13 +10,41 @@ import sepset
 Decorator = Callable[[Any], Any]
 
 FILE = click.Path(allow_dash=True, readable=False)
+_TITLES: dict[click.Parameter, str] = {}
+
+
+class Command(click.Command):
+    """Its help lists its own options first, and then the shared ones under their titles."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
+                sections.setdefault(_TITLES.get(option, "Options"), []).append(record)
+        for title, records in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(records, col_max=24)
+
+
+def command(name: str | None = None) -> Callable[[Callable[..., None]], click.Command]:
+    return click.command(name, cls=Command)
+
+
+def titled(title: str, *decorators: Decorator) -> Decorator:
+    def apply(function: Any) -> Any:
+        before = len(getattr(function, "__click_params__", ()))
+        function = bundle(*decorators)(function)
+        _TITLES.update(dict.fromkeys(function.__click_params__[before:], title))
+        return function
+
+    return apply
 
 
 def bundle(*decorators: Decorator) -> Decorator:
-    def apply(command: Any) -> Any:
+    def apply(function: Any) -> Any:
         for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
+            function = decorator(function)
+        return function
 
     return apply
 
@@ -54,7 +82,8 @@ def repeated(name: str, help: str) -> Decorator:
 
 
 def output(formats: Sequence[str]) -> Decorator:
-    return bundle(
+    return titled(
+        "Output",
         click.option(
             "-f",
             "--format",
@@ -75,7 +104,8 @@ def output(formats: Sequence[str]) -> Decorator:
     )
 
 
-table = bundle(
+table = titled(
+    "Reading the table",
     names("--columns", "Use only these columns."),
     names("--exclude", "Leave out these columns."),
     names("--categorical", "Treat these columns as categorical."),
@@ -88,7 +118,8 @@ table = bundle(
     choice("--missing", "testwise drop refuse", "Rows with gaps.  [default: testwise]"),
     flag("--rank", "Replace skewed numbers by the normal scores of their ranks."),
 )
-source = bundle(
+source = titled(
+    "Who answers independence questions",
     file("--statements", "Answer from a list of independence statements, in place of DATA."),
     file("--oracle", "Answer by separation in a known graph, in place of DATA.", "GRAPH"),
     names("--hide", "Nodes of the oracle that are not observed."),
@@ -99,26 +130,29 @@ source = bundle(
 )
 depth = number("--max-depth", int, "K", "The largest conditioning set.")
 seed = number("--seed", int, "N", "Seed of every random choice.  [default: 0]")
-run = bundle(
+run = titled(
+    "Running",
     number("--jobs", int, "N", "Cores to use.  [default: all]"),
     number("--time-limit", float, "S", "Stop after S seconds with the result so far; exit 3."),
     file("--report", "Write the report as JSON, with times."),
 )
 knowledge_file = file("--knowledge", "Tiers, and forbidden and required arrows, as for Tetrad.")
-knowledge = bundle(
+knowledge = titled(
+    "What you know",
     knowledge_file,
     repeated("--forbid", "No edge A,B, or no arrow 'A->B'."),
     repeated("--require", "An edge A,B, or an arrow 'A->B'."),
     repeated("--tiers", "One tier, earliest first; no arrow leads back."),
 )
-questions = bundle(
+questions = titled(
+    "Why, and how sure",
     repeated("--explain", "Say why this edge is there or not, and why its direction."),
     number("--bootstrap", int, "N", "Give the consensus of N resamples, with frequencies."),
     number("--subsample", float, "F", "Draw this share of the rows, without replacement."),
     number("--threshold", float, "F", "The frequency that an edge needs.  [default: 0.5]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run the resamples on a Dask cluster."),
 )
-learner = bundle(table, knowledge, questions, seed, run, output(sepset.FORMATS))
+learner = bundle(table, knowledge, questions, titled("Running", seed), run, output(sepset.FORMATS))
 data = click.argument("data", type=FILE)
 optional_data = click.argument("data", type=FILE, required=False)
 dag = flag("--dag", "Give one DAG of the pattern.")

@@ -12,7 +12,7 @@ from sepset_cli.output import Destination, by_extension, check_formats, check_pa
 text_or_json = opt.output(["text", "json"])
 
 
-@click.command()
+@opt.command()
 @click.argument("words", nargs=-1, type=opt.FILE, metavar="[DATA] X Y")
 @opt.names("--given", "The variables to condition on.")
 @opt.bundle(opt.source, opt.table, text_or_json)
@@ -43,7 +43,7 @@ def _test_text(answer: dict[str, Any]) -> Iterator[str]:
     yield f"{answer['test']} = {answer['statistic']:.6g}, df = {answer['df']}, p {p}"
 
 
-@click.command()
+@opt.command()
 @click.argument("model", type=opt.FILE, required=False)
 @click.option("-n", "--rows", type=int, metavar="N", help="Rows to draw.  [default: 1000]")
 @opt.number("--nodes", int, "N", "Draw a random DAG of N nodes, in place of MODEL.")
@@ -75,7 +75,7 @@ def simulate(output: str | None, truth: str | None, **options: Any) -> None:
     emit(b"" if output else rows)
 
 
-@click.command()
+@opt.command()
 @click.argument("graph", type=opt.FILE)
 @click.argument("truth", type=opt.FILE)
 @text_or_json
@@ -101,7 +101,7 @@ def _comparison_text(scores: dict[str, Any]) -> Iterator[str]:
         yield f"{'hidden':<12} {', '.join(hidden)}"
 
 
-@click.command()
+@opt.command()
 @click.argument("graph", type=opt.FILE)
 @opt.dag
 @opt.flag("--pattern", "Give the pattern of the DAG.")

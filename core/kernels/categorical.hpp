@@ -89,6 +89,9 @@ struct CategoricalData {
         for (size_t n = 2; n <= rows; ++n) n_log_n[n] = int64_t(n * std::log(n) / unit);
     }
 
+    // What one popcount over all rows costs, in rows that a plain loop counts meanwhile.
+    double cell_cost() const { return blocks * cpu.block_cost + 2; }
+
     const Block* level_bits(const Column& column, int level) const {
         return &column.bits[level * blocks];
     }

@@ -31,7 +31,8 @@ public:
     // Call this once the terms are in. `patterns` is kept for as long as the blanket stays.
     void prepare(std::shared_ptr<const Patterns>& cached) {
         Set used, blanket;
-        for (const Term& term : terms) used.insert(used.end(), term.context.begin(), term.context.end());
+        for (const Term& term : terms)
+            used.insert(used.end(), term.context.begin(), term.context.end());
         std::ranges::sort(used);
         used.erase(std::unique(used.begin(), used.end()), used.end());
         for (int column : used)
@@ -48,7 +49,8 @@ public:
         for (int column : used)
             for (int32_t row : patterns->example) merged.push_back(design.column(column)[row]);
         for (Term& term : terms)
-            for (int& column : term.context) column = std::ranges::lower_bound(used, column) - used.begin();
+            for (int& column : term.context)
+                column = std::ranges::lower_bound(used, column) - used.begin();
         rows = patterns->example.size(), shares = patterns->shares.data();
         values = merged.data(), observed = patterns->averages.data();
     }
@@ -63,7 +65,8 @@ public:
             for (int c = 0; c < own.width; ++c)
                 for (size_t r = 0; r < n; ++r) {
                     double error = chunk.mean[c][r] - observed[c * rows + chunk.start + r];
-                    chunk.field[c][r] = shares[chunk.start + r] * (second ? chunk.variance[c][r] : error);
+                    chunk.field[c][r] =
+                        shares[chunk.start + r] * (second ? chunk.variance[c][r] : error);
                 }
             for (size_t t = 0; t < terms.size(); ++t) {
                 const double* x = context(terms[t], chunk);
@@ -149,7 +152,8 @@ private:
         }
         for (auto& odds : chunk.odds)
 #pragma omp simd
-            for (size_t r = 0; r < n; ++r) chunk.total[r] += odds[r] = vector_exp(odds[r] - chunk.top[r]);
+            for (size_t r = 0; r < n; ++r)
+                chunk.total[r] += odds[r] = vector_exp(odds[r] - chunk.top[r]);
         for (int c = 0; c < own.width; ++c) {
             double *mean = chunk.mean[c].data(), *variance = chunk.variance[c].data();
             std::fill_n(mean, n, 0), std::fill_n(variance, n, 0);

@@ -105,7 +105,7 @@ private:
 
     // So many cells are counted row by row, yet so few that a row's vector finds its cell cached.
     bool suits_siblings(double cells) const {
-        return 2 * cells < data.rows && cells * (data.blocks * data.cpu.block_cost + 2) > 1.5 * data.rows;
+        return 2 * cells < data.rows && cells * data.cell_cost() > 1.5 * data.rows;
     }
 
     double most_strata(int x, int y, size_t size, size_t rows) const {

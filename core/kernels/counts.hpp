@@ -42,7 +42,7 @@ private:
     std::vector<Count> counts;
 
     bool popcount_is_cheaper(const Layer& layer, const Column& z) const {
-        const double each = (z.levels - 1) * (data.blocks * data.cpu.block_cost + 2);
+        const double each = (z.levels - 1) * data.cell_cost();
         return !z.bits.empty() && !layers[0].bits.empty() && !layer.totals.empty() &&
                layer.totals.size() * each < data.rows;
     }

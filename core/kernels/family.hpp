@@ -70,8 +70,9 @@ private:
             return total - per_parameter * settings * (width - 1);
         }
         const double shares = priors.divided ? settings : 1;
-        auto& mixture = mixtures.try_emplace({child, shares}, priors.of_child[child], shares).first->second;
-        counts.for_each_setting(child, parents, [&](auto cells, Count size) { mixture.add(cells, size); });
+        auto entry = mixtures.try_emplace({child, shares}, priors.of_child[child], shares).first;
+        DirichletMixture& mixture = entry->second;
+        counts.for_each_setting(child, parents, [&](auto row, Count n) { mixture.add(row, n); });
         return mixture.take_log_evidence();
     }
 
@@ -80,7 +81,8 @@ private:
         int parameters = 2;
         for (int parent : parents) parameters += std::max(levels(parent) - 1, 1);
         if (parameters > std::max(rows / 2, 2.0)) return impossible;  // any fit would look perfect
-        const double variance = std::max(residuals.of(child, child, parents)(0, 0), Regression::tolerance);
-        return -rows / 2 * std::log(variance) - per_parameter * parameters;
+        const double variance = residuals.of(child, child, parents)(0, 0);
+        return -rows / 2 * std::log(std::max(variance, Regression::tolerance)) -
+               per_parameter * parameters;
     }
 };

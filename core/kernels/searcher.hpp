@@ -90,9 +90,9 @@ private:
     Query convert(nb::tuple fields, std::unordered_map<PyObject*, Set>& pools) const {
         constexpr int x = 0, y = 1, open = 2, smallest = 3, largest = 4, covered = 5, after = 6,
                       watch = 7;
-        Query query{names.index(fields[x]), names.index(fields[y]), {}, nb::len(nb::object(fields[open])),
-                    nb::cast<size_t>(fields[smallest]), nb::cast<size_t>(fields[largest]), {},
-                    names.indices_of(fields[watch])};
+        Query query{names.index(fields[x]), names.index(fields[y]), {},
+                    nb::len(nb::object(fields[open])), nb::cast<size_t>(fields[smallest]),
+                    nb::cast<size_t>(fields[largest]), {}, names.indices_of(fields[watch])};
         for (int field : {open, covered})
             for (nb::handle pool : nb::borrow<nb::tuple>(fields[field])) {
                 auto [entry, is_new] = pools.try_emplace(pool.ptr());

@@ -91,7 +91,8 @@ private:
         for (size_t i = 0; i < pool.size(); ++i) {
             const Column& z = data.columns[pool[i]];
             for (size_t row = 0; places[i].group == group && row < data.rows; ++row)
-                if (z.codes[row] < z.levels - 1) indicators[group][row][places[i].lane + z.codes[row]] = 1;
+                if (z.codes[row] < z.levels - 1)
+                    indicators[group][row][places[i].lane + z.codes[row]] = 1;
         }
     }
 };

@@ -72,7 +72,7 @@ private:
     }
 
     bool popcount_is_cheaper(size_t size, int levels) const {
-        return (levels - 1) * cells * (data.blocks * data.cpu.block_cost + 2) < size;
+        return (levels - 1) * cells * data.cell_cost() < size;
     }
 
     void start(int x, int y) {

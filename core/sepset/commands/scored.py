@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from sepset.bitsets import Bits, members
 from sepset.commands.inputs import Data
 from sepset.commands.job import Job
 from sepset.commands.learning import learn, tests_report
@@ -21,7 +22,6 @@ from sepset.score.k2 import k2_search
 from sepset.score.local import IMPOSSIBLE, LocalScore
 from sepset.score.options import HybridOptions, K2Options
 from sepset.score.rules import Rules
-from sepset.score.sets import Bits, members
 from sepset.table.prepare import without_gaps
 
 

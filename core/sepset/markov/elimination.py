@@ -1,29 +1,23 @@
 """Orders in which to sum variables out, and the cliques that they make."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+
+from sepset.bitsets import Bits, bits, members
 
 Scope = tuple[int, ...]
 
 
-def members(bits: int) -> Iterator[int]:
-    while bits:
-        lowest = bits & -bits
-        yield lowest.bit_length() - 1
-        bits ^= lowest
-
-
-def adjacency(variables: int, scopes: Iterable[Scope]) -> list[int]:
-    """Each variable's neighbours, as the bits of a number."""
+def adjacency(variables: int, scopes: Iterable[Scope]) -> list[Bits]:
     around = [0] * variables
     for scope in scopes:
-        bits = sum(1 << v for v in set(scope))
+        everyone = bits(scope)
         for v in scope:
-            around[v] |= bits & ~(1 << v)
+            around[v] |= everyone ^ 1 << v
     return around
 
 
-def eliminate(around: Sequence[int], widest: int) -> dict[int, int] | None:
+def eliminate(around: Sequence[Bits], widest: int) -> dict[int, Bits] | None:
     """Each variable in its turn, with the later ones that it is then joined to.
 
     The next is always the one whose neighbours lack the fewest edges. Gives up, with None, at a
@@ -32,10 +26,10 @@ def eliminate(around: Sequence[int], widest: int) -> dict[int, int] | None:
     around = list(around)
 
     def cost(v: int) -> tuple[float, int, int]:
-        bits, degree = around[v], around[v].bit_count()
+        own, degree = around[v], around[v].bit_count()
         if degree > widest:
             return float("inf"), degree, v
-        return sum((bits & ~around[u]).bit_count() - 1 for u in members(bits)), degree, v
+        return sum((own & ~around[u]).bit_count() - 1 for u in members(own)), degree, v
 
     costs = [cost(v) for v in range(len(around))]
     queue = sorted(costs)

@@ -6,9 +6,10 @@ from math import prod
 
 import numpy as np
 
+from sepset.bitsets import members
 from sepset.errors import InputError
 from sepset.markov.design import Indices, Vector
-from sepset.markov.elimination import Scope, adjacency, eliminate, members
+from sepset.markov.elimination import Scope, adjacency, eliminate
 
 MOST_CELLS = 2**22
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from math import prod
 
-from sepset.markov.elimination import Scope, adjacency, eliminate, members
+from sepset.bitsets import members
+from sepset.markov.elimination import Scope, adjacency, eliminate
 from sepset.markov.junction import MOST_CELLS
 
 

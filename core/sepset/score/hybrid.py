@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from random import Random
 
+from sepset.bitsets import Bits, bits, members
 from sepset.independence.ledger import Ledger
 from sepset.score.local import NEGLIGIBLE, LocalScore, Question
 from sepset.score.options import HybridOptions
 from sepset.score.orders import OrderSearch
 from sepset.score.parents import FEW, BestFamily
 from sepset.score.rules import Rules
-from sepset.score.sets import Bits, bits, members
 
 LEAST_GAIN = -6
 """A variable that would lower the score by more is no candidate."""

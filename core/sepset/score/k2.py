@@ -1,8 +1,8 @@
 """K2 (Cooper and Herskovits 1992): the parents of each node, given the order of the nodes."""
 
+from sepset.bitsets import Bits, members
 from sepset.score.local import NEGLIGIBLE, LocalScore
 from sepset.score.rules import Rules
-from sepset.score.sets import Bits, members
 
 
 def k2_search(score: LocalScore, rules: Rules, order: list[int]) -> list[Bits]:

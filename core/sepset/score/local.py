@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sepset import _kernels
+from sepset.bitsets import Bits, as_flags, members
 from sepset.clock import Clock
 from sepset.errors import InputError, listed
 from sepset.rounding import rounded
 from sepset.score.options import ScoreOptions
-from sepset.score.sets import Bits, as_flags, members
 from sepset.table.encode import as_bitsets, as_correlations
 from sepset.table.table import Column, Table
 

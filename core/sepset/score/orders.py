@@ -7,11 +7,11 @@ around with its ancestors is the tuck of GRaSP (Lam et al. 2022).
 from collections.abc import Iterable
 from random import Random
 
+from sepset.bitsets import Bits, bits, members
 from sepset.clock import Clock
 from sepset.graph.paths import reachable
 from sepset.score.local import NEGLIGIBLE
 from sepset.score.parents import BestFamily
-from sepset.score.sets import Bits, bits, members
 
 ANOTHER_TURN = 0.5
 """The chance that a restart turns one more edge."""

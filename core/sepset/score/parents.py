@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from sepset.bitsets import Bits, members
 from sepset.score.local import IMPOSSIBLE, LocalScore
 from sepset.score.rules import Rules
-from sepset.score.sets import Bits, members
 
 FEW = 8
 """With so few variables in all, every set of parents is tried."""

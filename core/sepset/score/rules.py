@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
+from sepset.bitsets import Bits, bits
 from sepset.knowledge import Knowledge
-from sepset.score.sets import Bits, bits
 
 
 class Rules:

@@ -1,4 +1,4 @@
-"""Sets of variables as the bits of a number. The search hashes and changes millions of them."""
+"""Sets of variables as the bits of a number. Searches hash and change millions of them."""
 
 from collections.abc import Iterable
 from typing import TypeAlias
