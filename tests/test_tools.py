@@ -1,9 +1,12 @@
 """`test`, `simulate`, `compare`, and what a result offers in Python."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import sepset
 from examples import GARDEN, graph
@@ -50,3 +53,15 @@ def test_a_result_in_python(folder, graphviz):
     assert arcs.has_edge("Rain", "WetGrass") > arcs.has_edge("WetGrass", "Rain")
     assert arcs.edges["Rain", "Season"]["type"] == arcs.edges["Season", "Rain"]["type"] == "---"
     assert "WetGrass</text>" in found._repr_svg_()
+
+
+@given(st.lists(st.lists(st.sampled_from(["a", "b", None]), min_size=4, max_size=4), max_size=5))
+def test_columns_that_say_the_same_are_named_in_a_warning(tails):
+    """They agree in their first rows, and so must be told apart by their last."""
+    columns = {f"V{i}": ["a", "b"] * 400 + tail for i, tail in enumerate([["a"] * 4, *tails])}
+    frame = pd.DataFrame(columns)
+    frame["V0"] = frame["V0"].map({"a": "yes", "b": "no"})
+    warned = [w for w in sepset.inspect(frame)["warnings"] if "say the same" in w]
+    groups = [[name for name in columns if columns[name] == columns[one]] for one in columns]
+    expected = sorted({tuple(group) for group in groups if len(group) > 1})
+    assert [tuple(re.findall(r"V\d", text)) for text in warned] == expected

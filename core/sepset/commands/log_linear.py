@@ -1,6 +1,5 @@
 """What the learners of log-linear models share: their rows, their objective and their result."""
 
-from collections import defaultdict
 from dataclasses import replace
 from math import log
 from typing import Any
@@ -25,6 +24,7 @@ from sepset.markov.space import Space
 from sepset.result import Result
 from sepset.rounding import rounded
 from sepset.table.prepare import without_gaps
+from sepset.table.twins import twins_warning
 
 
 class Problem:
@@ -123,25 +123,15 @@ class Problem:
 
 def _doubts(design: Design) -> list[str]:
     """What in the data leaves some weights to the penalty alone."""
-    doubts, alike = [], defaultdict(list)
-    for v, variable in enumerate(design.variables):
-        if variable.levels:
-            first_seen = np.unique(design.codes[v], return_index=True)[1]
-            alike[first_seen[design.codes[v]].tobytes()].append(variable.name)
-    twins = [names for names in alike.values() if len(names) > 1]
+    doubts = []
     if real := [v for v, variable in enumerate(design.variables) if not variable.levels]:
         values = design.values[design.starts[real]]
         correlations = values * design.shares @ values.T
         close = np.argwhere(np.triu(np.abs(correlations), 1) > 1 - 1e-9)
-        twins += [[design.variables[real[v]].name for v in ends] for ends in close[:1]]
-        if (
-            not len(close)
-            and len(real) < design.rows
-            and np.linalg.eigvalsh(correlations)[0] < 1e-6
-        ):
+        if len(close):
+            doubts.append(twins_warning([design.variables[real[v]].name for v in close[0]]))
+        elif len(real) < design.rows and np.linalg.eigvalsh(correlations)[0] < 1e-6:
             doubts.append("The covariance is nearly singular: a column follows from others.")
-    if twins:
-        doubts.append(f"{listed(twins[0])} say the same, and share their edges. Exclude one.")
     if len(design.variables) >= design.rows:
         doubts.append("There are no more rows than columns, so only strong edges can show.")
     once = [v.name for v in design.variables if v.levels and v.frequencies[-1] * design.rows < 1.5]

@@ -22,7 +22,9 @@ from sepset.score.k2 import k2_search
 from sepset.score.local import IMPOSSIBLE, LocalScore
 from sepset.score.options import HybridOptions, K2Options
 from sepset.score.rules import Rules
+from sepset.score.ties import gathered
 from sepset.table.prepare import without_gaps
+from sepset.table.twins import twins
 
 
 def hybrid(data: Data, **options: Any) -> Result:
@@ -46,6 +48,8 @@ def _hybrid(job: Job[HybridOptions]) -> Result:
     search = SparseCandidate(problem.score, problem.rules, job.options)
     with collector_paused():
         parents = search.run(problem.indices(_by_knowledge(sorted(job.table.names), job.knowledge)))
+    for names in twins(problem.score.columns):
+        parents = gathered(parents, problem.indices(names), problem.rules)
     return problem.result(parents, search.ledger, {"rounds": search.rounds})
 
 
