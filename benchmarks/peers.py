@@ -37,7 +37,8 @@ def edges_of(marks: Any, names: list[str]) -> Edges:
 
 def pybnesian(_: str, frame: pd.DataFrame, categorical: bool) -> Run:
     pb = import_module("pybnesian")
-    test = pb.ChiSquare if categorical else pb.LinearCorrelation
+    # MutualInformation is G², as for the others. Its ChiSquare crashes on 200,000 rows.
+    test = pb.MutualInformation if categorical else pb.LinearCorrelation
 
     def edges(graph: Any) -> Edges:
         arcs = set(graph.arcs())
