@@ -1,0 +1,96 @@
+"""The manual's examples run, and it leaves out no command, option or public name."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+import sepset
+from conftest import ROOT
+from sepset_cli.main import main
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TEXT = {page.name: page.read_text("utf-8") for page in PAGES}
+
+
+def blocks(language, text):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def shell(script, **variables):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, **variables}
+    line = ["bash", "-e", "-o", "pipefail", "-c", script]
+    done = subprocess.run(line, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("page", [name for name, text in TEXT.items() if blocks("sh", text)])
+def test_the_commands_of_a_page_run(folder, graphviz, page):
+    shell("".join(blocks("sh", TEXT[page])))
+
+
+def test_the_python_examples_run(folder):
+    names = {}
+    exec("".join(blocks("python", TEXT["python.md"])), names)
+    assert names["verdict"].representation
+
+
+def test_the_makefile_recipe_runs(folder, graphviz):
+    [recipe] = blocks("make", TEXT["README.md"])
+    Path("Makefile").write_text(recipe)
+    shutil.copytree("sample_data", "data")
+    shell("make -j2")
+    assert {path.name for path in Path("graphs").glob("*.svg")} == {"garden.svg", "linear.svg"}
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_a_command_is_documented_and_its_example_runs(folder, name):
+    command, manual = main.commands[name], "".join(TEXT.values())
+    assert f"\n| `{name}` |" in TEXT["commands.md"]
+    flags = [p.opts[-1] for p in command.params if isinstance(p, click.Option)]
+    assert [flag for flag in flags if not re.search(rf"{flag}(?![\w-])", manual)] == []
+    example = command.help.split("Example:")[1].strip()
+    assert f"sepset {name} " in example
+    shell(example)
+
+
+def test_every_public_name_is_documented():
+    assert [n for n in sepset.__all__ if not re.search(rf"`{n}[`(]", TEXT["python.md"])] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", TEXT[page.name]):
+        text = (page.parent / file if file else page).read_text("utf-8")
+        headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+        anchors = [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+        assert not anchor or anchor in anchors
+
+
+def test_each_algorithm_is_where_the_architecture_says():
+    places = re.findall(r"\| `(\S+\.py)` \| `(\w+)` \|", TEXT["architecture.md"])
+    assert len(places) > 10
+    for file, function in places:
+        assert f"def {function}(" in (ROOT / "core/sepset" / file).read_text("utf-8")
+
+
+def test_help_lists_the_lead_commands_first(cli):
+    listed = re.findall(r"^  ([a-z][\w-]+)  ", cli("--help").stdout, re.MULTILINE)
+    assert listed[:5] == ["sgs", "pc", "bottomup", "check-faithful", "mn-l1"]
+    assert sorted(listed) == sorted(main.commands)
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("hy", "plain,hybrid"), ("pc --al", "plain,--alpha"), ("k2 --score bd", "plain,bdeu")],
+)
+def test_the_shell_completes(typed, offered):
+    words = {"COMP_WORDS": f"sepset {typed}", "COMP_CWORD": str(len(typed.split()))}
+    assert shell("sepset", _SEPSET_COMPLETE="bash_complete", **words).split() == [offered]
