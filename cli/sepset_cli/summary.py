@@ -35,7 +35,10 @@ def _details(report: dict[str, Any], variables: int) -> Iterator[tuple[str, str]
         yield "data", f"{report['rows']:,} rows"
         rounds = f" in {report['rounds']} rounds" if "rounds" in report else ""
         yield "search", f"{report['score_evaluations']:,} score evaluations{rounds}"
-        yield "tests", f"{report['tests']['total']:,} associations measured to pick candidates"
+        if measured := report["tests"]["total"]:
+            yield "tests", f"{measured:,} associations measured to pick candidates"
+        else:
+            yield "tests", "0 (no candidates had to be picked)"
     elif "tests" in report:
         yield from _tests(report["tests"], variables)
     if "kkt_violation" in report:
