@@ -65,3 +65,12 @@ def test_columns_that_say_the_same_are_named_in_a_warning(tails):
     groups = [[name for name in columns if columns[name] == columns[one]] for one in columns]
     expected = sorted({tuple(group) for group in groups if len(group) > 1})
     assert [tuple(re.findall(r"V\d", text)) for text in warned] == expected
+
+
+@pytest.mark.parametrize("learner", [sepset.mn_l1, sepset.hybrid, sepset.k2])
+@pytest.mark.parametrize("holed", ["Twin", "Rain"])
+def test_twins_among_the_complete_rows_are_named_once(learner, holed):
+    frame = pd.read_csv(GARDEN).assign(Twin=lambda table: table.Season)
+    frame.loc[0, holed] = None
+    warnings = learner(frame).report["warnings"]
+    assert sum("'Season', 'Twin' say the same" in text for text in warnings) == 1

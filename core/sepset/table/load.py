@@ -16,7 +16,7 @@ from sepset.table.layout import MOST_COLUMNS, too_many_columns
 from sepset.table.read import Sheet, no_rows, read_sheet, require_rows
 from sepset.table.spelling import Marks, tidy
 from sepset.table.table import Table
-from sepset.table.twins import twins, twins_warning
+from sepset.table.twins import twins_warnings
 from sepset.table.unusable import why_unusable
 
 
@@ -130,4 +130,4 @@ def _warnings(table: Table, left_out: dict[str, str], doubts: dict[str, str]) ->
         )
     if constant := [column.name for column in table.columns if column.is_constant]:
         warnings.append(f"Constant columns stay as isolated nodes: {listed(constant)}.")
-    return warnings + [twins_warning(names) for names in twins(table.columns)[:3]]
+    return warnings + twins_warnings(table.columns)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sepset.errors import InputError, listed
 from sepset.options import TableOptions
 from sepset.table.table import Column, Table
+from sepset.table.twins import twins_warnings
 
 
 def prepared(table: Table, options: TableOptions) -> Table:
@@ -33,6 +34,7 @@ def without_gaps(table: Table) -> Table:
         )
     kept = replace(table.take(complete), rows_dropped=dropped)
     kept.warnings.append(f"{dropped:,} rows with missing cells were left out.")
+    kept.warnings += [text for text in twins_warnings(kept.columns) if text not in table.warnings]
     return kept
 
 

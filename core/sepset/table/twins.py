@@ -23,6 +23,10 @@ def twins_warning(names: list[str]) -> str:
     return f"{listed(names)} say the same, so no data can tell whose edge is whose. Exclude one."
 
 
+def twins_warnings(columns: Iterable[Column]) -> list[str]:
+    return [twins_warning(names) for names in twins(columns)[:3]]
+
+
 def _alike(columns: list[Column], rows: int | None) -> list[list[Column]]:
     import pandas as pd
 
