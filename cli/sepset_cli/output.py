@@ -50,8 +50,13 @@ class Destination:
         format = options.pop("format")
         if not files and format in ("png", "pdf") and sys.stdout.isatty():
             raise sepset.InputError(f"A terminal cannot show {format}. Use -o graph.{format}.")
-        check_formats(files.values() or [format])
-        return cls(format, files, report, options.pop("quiet"))
+        destination = cls(format, files, report, options.pop("quiet"))
+        check_formats(destination.formats)
+        return destination
+
+    @property
+    def formats(self) -> list[str]:
+        return list(self.files.values()) or [self.format]
 
     def deliver(self, render: Callable[[str], bytes], report: Mapping[str, Any]) -> None:
         contents = {path: render(format) for path, format in self.files.items()}
@@ -146,7 +151,7 @@ def exit_if_partial(result: sepset.Result) -> None:
 
 def run_learner(learner: Callable[..., sepset.Result], options: dict[str, Any]) -> None:
     destination = Destination.take(options)
-    if "bif" in (destination.files.values() or [destination.format]):
+    if "bif" in destination.formats:
         if "dag" not in options:
             raise sepset.InputError("BIF is for Bayesian networks. Save this graph as .json.")
         options["fit"] = True  # so that a table which cannot be fitted is refused at once

@@ -114,7 +114,7 @@ class Problem:
             "tests": tests_report(ledger, len(dag.nodes)),
             "warnings": list(self._table.warnings),
         }
-        state = class_of(dag, job.knowledge.objection if job.knowledge else None)
+        state = class_of(dag, job.knowledge)
         if job.knowledge and not is_pattern(state.graph):
             state.graph.kind = "pdag"
         for ends, notes in job.notes.items():

@@ -1,10 +1,10 @@
 """Between a DAG and its pattern, the graph of all DAGs that imply the same independences."""
 
-from collections.abc import Callable
 from itertools import combinations
 
 from sepset.graph.graph import ARROW, TAIL, Graph
 from sepset.graph.meek import Orientation, Triple, affected_by, saturate
+from sepset.knowledge import Knowledge
 
 
 def colliders(graph: Graph) -> set[Triple]:
@@ -21,15 +21,16 @@ def pattern_of(dag: Graph) -> Graph:
     return class_of(dag).graph
 
 
-def class_of(dag: Graph, objection: Callable[[str, str], str | None] | None = None) -> Orientation:
+def class_of(dag: Graph, knowledge: Knowledge | None = None) -> Orientation:
     """The skeleton and the colliders fix the class (Verma and Pearl 1990).
 
-    An `objection` to turning an arrow around narrows it.
+    Knowledge narrows it, where it objects to turning an arrow around.
     """
     state = Orientation(dag.copy("cpdag", every_mark=TAIL))
-    for a, b, _ in dag.edges if objection else ():
-        if objection and (reason := objection(b, a)):
-            state.orient(a, b, f"the knowledge that {reason}")
+    if knowledge:
+        for a, b, _ in dag.edges:
+            if reason := knowledge.objection(b, a):
+                state.orient(a, b, f"the knowledge that {reason}")
     for collider in sorted(colliders(dag)):
         state.orient_collider(*collider)
     saturate(state)
