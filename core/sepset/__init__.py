@@ -3,24 +3,24 @@
 Each command is a function with the same option names. Only the names listed here are public.
 """
 
-from sepset.commands.check import check_faithful
-from sepset.commands.fci import fci
-from sepset.commands.graphs import compare, convert
-from sepset.commands.inspect import inspect
-from sepset.commands.mn_greedy import mn_greedy
-from sepset.commands.mn_indep import mn_indep
-from sepset.commands.mn_l1 import mn_l1
-from sepset.commands.patterns import bottomup, pc, sgs
-from sepset.commands.scored import hybrid, k2
-from sepset.commands.simulate import Sample, simulate
-from sepset.commands.single_test import test
-from sepset.constraint.faithfulness import Witness
-from sepset.errors import InputError
-from sepset.files import require_writable, write_files
+from sepset.api.check import check_faithful
+from sepset.api.fci import fci
+from sepset.api.graphs import compare, convert
+from sepset.api.inspect import inspect
+from sepset.api.mn_greedy import mn_greedy
+from sepset.api.mn_indep import mn_indep
+from sepset.api.mn_l1 import mn_l1
+from sepset.api.patterns import bottomup, pc, sgs
+from sepset.api.scored import hybrid, k2
+from sepset.api.simulate import Sample, simulate
+from sepset.api.single_test import test
+from sepset.base.errors import InputError
+from sepset.base.files import require_writable, write_files
 from sepset.formats import FORMATS, format_of, load
 from sepset.graph.graph import Edge, Graph
-from sepset.result import Result
-from sepset.verdict import Verdict
+from sepset.learn.constraint.faithfulness import Witness
+from sepset.results.result import Result
+from sepset.results.verdict import Verdict
 
 __all__ = [
     "FORMATS",

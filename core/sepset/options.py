@@ -7,9 +7,9 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from sepset.clock import Progress
-from sepset.errors import InputError, require_at_least, require_choice, require_fraction
-from sepset.files import FilePath
+from sepset.base.clock import Progress
+from sepset.base.errors import InputError, require_at_least, require_choice, require_fraction
+from sepset.base.files import FilePath
 
 if TYPE_CHECKING:
     from sepset.formats import GraphLike

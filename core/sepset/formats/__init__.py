@@ -4,13 +4,13 @@ import re
 from importlib import import_module
 from typing import TYPE_CHECKING, TypeAlias
 
-from sepset.errors import InputError, require_choice
-from sepset.files import FilePath, extension, label, read_text
-from sepset.formats.picture import PICTURES, draw
+from sepset.base.errors import InputError, require_choice
+from sepset.base.files import FilePath, extension, label, read_text
+from sepset.formats.drawing.picture import PICTURES, draw
 from sepset.graph.graph import KINDS, Graph
 
 if TYPE_CHECKING:
-    from sepset.result import Result
+    from sepset.results.result import Result
 
 GraphLike: TypeAlias = "FilePath | Graph | Result"
 
@@ -70,7 +70,7 @@ def render(result: "Result", format: str) -> bytes:
 
 def load(source: GraphLike) -> "Result":
     """Read a saved graph, in any format that sepset knows, from a path or from `-`."""
-    from sepset.result import Result
+    from sepset.results.result import Result
 
     if isinstance(source, Result):
         return source

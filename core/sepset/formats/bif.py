@@ -7,12 +7,12 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from sepset.errors import InputError, require_known
+from sepset.base.errors import InputError, require_known
 from sepset.formats.building import add_edge
 from sepset.graph.graph import ARROW, TAIL, Graph
 from sepset.models.bayesian import CategoricalNetwork
 from sepset.models.fitting import fitted
-from sepset.result import Result
+from sepset.results.result import Result
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _NOISE = re.compile(rf"({_QUOTED})|//[^\n]*|/\*.*?\*/|(?<=[{{;])\s*property\s[^;]*(?=;)", re.DOTALL)

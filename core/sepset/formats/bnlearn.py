@@ -2,11 +2,11 @@
 
 import re
 
-from sepset.errors import InputError, require_known
+from sepset.base.errors import InputError, require_known
 from sepset.formats.building import add_edge, require_names
 from sepset.graph.graph import ARROW, TAIL, Graph
 from sepset.graph.paths import topological_order
-from sepset.result import Result
+from sepset.results.result import Result
 
 _NAME = r"[^\[\]|:]+"
 _FAMILY = re.compile(rf"\[({_NAME})(?:\|({_NAME}(?::{_NAME})*))?\]")

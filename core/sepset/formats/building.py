@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sepset.errors import InputError, listed
+from sepset.base.errors import InputError, listed
 from sepset.graph.graph import MARKS_OF_TYPE, Graph, Mark
 
 _MIRROR = str.maketrans("<>", "><")

@@ -4,11 +4,11 @@ import re
 from collections import deque
 from itertools import product
 
-from sepset.errors import InputError
+from sepset.base.errors import InputError
 from sepset.formats.building import Arc, add_arcs, numbers_in, require_names
 from sepset.graph.graph import Graph
 from sepset.graph.patterns import is_pattern
-from sepset.result import Result
+from sepset.results.result import Result
 
 # A bare `graph {` is DOT too, so that one gets a name by which `load` knows it.
 _HEADS = {

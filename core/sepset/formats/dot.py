@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-from sepset.errors import InputError
+from sepset.base.errors import InputError
 from sepset.formats.building import add_edge
 from sepset.graph.graph import ARROW, CIRCLE, KINDS, TAIL, Graph, Mark, Pair
-from sepset.result import Result
+from sepset.results.result import Result
 
 # Graphviz draws a name as a label, and reads escapes and entities in it.
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "&#13;", "&": "&amp;"}

@@ -1,10 +1,10 @@
 """An edge list as CSV: `from,to,type`. A row with only `from` is a node without edges."""
 
-from sepset.errors import InputError
+from sepset.base.cells import from_csv, shield, to_csv
+from sepset.base.errors import InputError
 from sepset.formats.building import Arc, add_arcs, hidden_kind, numbers_in
-from sepset.formats.cells import from_csv, shield, to_csv
 from sepset.graph.graph import Graph
-from sepset.result import Result
+from sepset.results.result import Result
 
 # A spreadsheet would take --> for a formula, so the types are words.
 _WORDS = {

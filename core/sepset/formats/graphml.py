@@ -3,10 +3,10 @@
 import io
 from typing import Any
 
-from sepset.errors import InputError
+from sepset.base.errors import InputError
 from sepset.formats.building import Arc, add_arcs, numbers_in, require_names
 from sepset.graph.graph import MARKS_OF_TYPE, Graph
-from sepset.result import Result
+from sepset.results.result import Result
 
 _NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 

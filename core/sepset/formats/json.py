@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from sepset.errors import InputError, require_known
+from sepset.base.errors import InputError, require_known
 from sepset.formats.building import add_edge, marks_of
 from sepset.graph.graph import Graph, pair
 from sepset.models.markov import MarkovNetwork
-from sepset.result import Result
+from sepset.results.result import Result
 
 SCHEMA = "sepset/1"
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import permutations, product
 
-from sepset.errors import InputError, require_known
-from sepset.knowledge import Knowledge
+from sepset.base.errors import InputError, require_known
+from sepset.graph.knowledge import Knowledge
 
 _SECTIONS = ("addtemporal", "forbiddirect", "requiredirect", "forbiddengroup", "requiredgroup")
 _WORD = re.compile(r"""["“]([^"”]*)["”]|'([^']*)'(?![^\s,;])|((?://|#).*)|([^\s,;]+)""")

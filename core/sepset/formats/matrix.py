@@ -3,11 +3,11 @@
 A PAG has more marks than that can show, and takes the codes of pcalg's `amat.pag`.
 """
 
-from sepset.errors import InputError
+from sepset.base.cells import from_csv, shield, to_csv
+from sepset.base.errors import InputError
 from sepset.formats.building import Arc, add_arcs, add_edge, number
-from sepset.formats.cells import from_csv, shield, to_csv
 from sepset.graph.graph import ARROW, CIRCLE, KINDS, TAIL, Graph, Mark, Pair
-from sepset.result import Result
+from sepset.results.result import Result
 
 _MARKS: dict[float, Mark] = {1: CIRCLE, 2: ARROW, 3: TAIL}  # at the column's end of the edge
 _CODES = {mark: code for code, mark in _MARKS.items()}

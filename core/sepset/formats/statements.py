@@ -3,9 +3,9 @@
 import json
 import re
 from collections import deque
-from typing import NamedTuple
 
-from sepset.errors import InputError, require_known
+from sepset.base.errors import InputError, require_known
+from sepset.graph.statements import Statement
 
 _TOKEN = re.compile(
     r"""\s*(?:
@@ -16,26 +16,6 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _DECLARATION = re.compile(r"\s*variables\s*:", re.IGNORECASE)
-
-
-class Statement(NamedTuple):
-    """The variables x are independent of y, given others. Each side is sorted."""
-
-    x: tuple[str, ...]
-    y: tuple[str, ...]
-    given: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        given = f" | {_side(self.given)}" if self.given else ""
-        return f"I({_side(self.x)}, {_side(self.y)}{given})"
-
-
-def quote(name: str) -> str:
-    return name if re.fullmatch(r"[\w.]+", name) else json.dumps(name, ensure_ascii=False)
-
-
-def _side(names: tuple[str, ...]) -> str:
-    return quote(names[0]) if len(names) == 1 else "{" + ", ".join(map(quote, names)) + "}"
 
 
 def parse(text: str, file: str) -> tuple[list[str], list[Statement]]:

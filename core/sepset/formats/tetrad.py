@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-from sepset.errors import InputError, require_known
+from sepset.base.errors import InputError, require_known
 from sepset.formats.building import add_edge, hidden_kind, marks_of, require_names
 from sepset.graph.graph import Graph
-from sepset.result import Result
+from sepset.results.result import Result
 
 _SECTIONS = re.compile(r"^Graph Nodes:$(.*?)^Graph Edges:$(.*)", re.DOTALL | re.MULTILINE | re.I)
 _EDGE = re.compile(r"(?:\d+\.\s+)?(.+?)\s+([<o-]-[>o-])\s+(.+)")

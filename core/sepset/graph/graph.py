@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, KeysView
 from enum import Enum
 from typing import Any, NamedTuple
 
-from sepset.errors import InputError
+from sepset.base.errors import InputError
 
 Pair = tuple[str, str]
 

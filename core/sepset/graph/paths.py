@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar
 
-from sepset.errors import InputError
+from sepset.base.errors import InputError
 from sepset.graph.graph import ARROW, Graph, Pair, pair
 
 Place = TypeVar("Place")

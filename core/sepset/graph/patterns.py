@@ -3,8 +3,8 @@
 from itertools import combinations
 
 from sepset.graph.graph import ARROW, TAIL, Graph
+from sepset.graph.knowledge import Knowledge
 from sepset.graph.meek import Orientation, Triple, affected_by, saturate
-from sepset.knowledge import Knowledge
 
 
 def colliders(graph: Graph) -> set[Triple]:

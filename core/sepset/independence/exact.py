@@ -6,11 +6,11 @@ from functools import lru_cache
 from math import inf
 from typing import Any
 
-from sepset.errors import InputError, require_known
-from sepset.formats.statements import Statement
+from sepset.base.errors import InputError, require_known
 from sepset.graph.graph import Graph, pair
 from sepset.graph.paths import connected, topological_order
 from sepset.graph.patterns import extension
+from sepset.graph.statements import Statement
 from sepset.independence.query import Finding, Given, Query, Votes
 from sepset.independence.source import Source
 

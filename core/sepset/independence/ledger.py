@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, BinaryIO
 
-from sepset.formats.cells import shield, to_csv
-from sepset.formats.statements import quote
+from sepset.base.cells import shield, to_csv
+from sepset.graph.statements import quote
 from sepset.independence.query import Given
 
 SKELETON_PHASES = ("skeleton", "adding", "removing")

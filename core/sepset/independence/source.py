@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sepset.clock import Clock
+from sepset.base.clock import Clock
 from sepset.graph.graph import Pair
+from sepset.graph.knowledge import Knowledge
 from sepset.independence.ledger import Ledger
 from sepset.independence.query import Finding, Query
-from sepset.knowledge import Knowledge
 
 
 class Marginals:

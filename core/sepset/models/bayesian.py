@@ -9,21 +9,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sepset.errors import InputError
+from sepset.base.errors import InputError
 from sepset.graph.graph import Graph
 from sepset.graph.paths import topological_order
+from sepset.models.inference.sampling import draw_levels
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MOST_TABLE_CELLS = 10**7
-
-
-def draw_levels(probabilities: NDArray[np.float64], rng: np.random.Generator) -> NDArray[np.int16]:
-    """One level for each row of (possibly unnormalised) probabilities."""
-    cumulative = probabilities.cumsum(axis=1)
-    threshold = rng.random((len(cumulative), 1)) * cumulative[:, -1:]
-    return np.asarray((threshold >= cumulative[:, :-1]).sum(axis=1), dtype=np.int16)
 
 
 def require_table_fits(node: str, shape: list[int]) -> None:

@@ -4,11 +4,11 @@ from math import prod
 
 import numpy as np
 
-from sepset.errors import InputError, listed
+from sepset.base.errors import InputError, listed
+from sepset.data.table import Table
 from sepset.graph.graph import Graph
 from sepset.graph.patterns import extension
 from sepset.models.bayesian import CategoricalNetwork, require_table_fits
-from sepset.table.table import Table
 
 
 def require_categorical(given: object) -> None:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from sepset.errors import InputError
+from sepset.base.arrays import Vector
+from sepset.base.errors import InputError
+from sepset.base.rounding import rounded
 from sepset.graph.graph import Graph, Pair, pair
-from sepset.markov.design import Vector
-from sepset.markov.sampling import draw_categorical
-from sepset.rounding import rounded
+from sepset.models.inference.sampling import draw_categorical
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,0 +1,1 @@
+"""The public functions: read the input, call a learner, return. There is no modelling here."""

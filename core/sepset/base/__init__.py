@@ -1,0 +1,1 @@
+"""What every layer needs: errors, the clock, memory, bit sets and files."""

@@ -1,0 +1,1 @@
+"""A table of typed columns: how it is read, and how it is prepared for the learners."""

@@ -1,0 +1,167 @@
+"""Deciding which columns are categorical and which continuous."""
+
+import re
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sepset.base.cells import to_csv
+from sepset.base.errors import InputError, listed
+from sepset.data.readers.cells import Cells, Numbers, Words
+from sepset.data.readers.spelling import GROUPED, USUAL_MARKS, Marks, folded, level, number, tidy
+from sepset.data.table import Column
+
+MOST_NUMERIC_LEVELS = 10
+MOST_LEVELS = 4096
+
+_DRESSED = re.compile(r"[-+(]?[$€£¥]? ?-?\d+([.,' ’\u202f]\d+)*([-)]| ?[%$€£¥]| [^\W\d]{1,3})?")
+_LIKE_A_MARK = {"na", "n/a", "#n/a", "<na>", "nan", "null", "?", "*"}
+
+
+def is_dressed_number(text: str) -> bool:
+    """Whether a text is a number, but for thousands separators, a currency, a unit or brackets."""
+    return _DRESSED.fullmatch(text) is not None
+
+
+def is_whole(values: Numbers) -> bool:
+    if values.dtype.kind != "f":
+        return True
+    # The first cell settles it for most continuous columns.
+    return not (float(values[0]) % 1 > 0 or (np.floor(values) < values).any())
+
+
+@dataclass
+class Typist:
+    """Gives columns their kinds, by the options of one table."""
+
+    marks: Marks
+    decimal: str = "."
+    fold_case: bool = False
+    doubts: dict[str, str] = field(default_factory=dict)  # columns with a level like a mark
+
+    def column(self, name: str, cells: Cells, kind: str | None) -> Column:
+        """Text, booleans and at most 10 distinct whole values are categorical, unless `kind` says.
+
+        A `kind` also settles what would be refused as ambiguous.
+        """
+        if not isinstance(cells, Words):
+            return self._from_numbers(name, cells, kind)
+        texts = [tidy(str(label)) for label in cells.labels]
+        values = [number(text) for text in texts]
+        words = {text for text, value in zip(texts, values, strict=True) if value is None}
+        words -= self.marks.among_numbers
+        if kind == "continuous" and words <= {"True", "False", "TRUE", "FALSE", "true", "false"}:
+            truth = {word: float(word[0] in "Tt") for word in words}
+            values, words = [truth.get(t, v) for t, v in zip(texts, values, strict=True)], set()
+        if kind != "categorical":
+            self._refuse_thousands(name, cells, texts)
+            self._refuse_strays(name, cells, texts, words, kind)
+        if words or kind == "categorical":
+            marks = self.marks.words if words else self.marks.among_numbers
+            labels = [
+                None if text in marks or value in self.marks.numbers else level(text)
+                for text, value in zip(texts, values, strict=True)
+            ]
+            return self._from_levels(name, cells, labels, kind)
+        numbers = [np.nan if value is None else value for value in values]
+        return self._from_numbers(name, cells.recoded(numbers, np.nan, np.float64), kind)
+
+    def _from_numbers(self, name: str, values: Numbers, kind: str | None) -> Column:
+        if self.marks.numbers and (gaps := np.isin(values, self.marks.numbers)).any():
+            values = np.where(gaps, np.nan, values)
+        if kind != "categorical" and values.dtype.kind == "f" and np.isinf(values).any():
+            found = {str(value) for value in np.unique(values[np.isinf(values)])}
+            raise InputError(
+                f"Column {name!r} holds an infinite value, in data row "
+                f"{np.isinf(values).argmax() + 1:,}. To take it as missing, pass {self._na(found)}."
+            )
+        if kind == "categorical" or (kind is None and is_whole(values)):
+            words = Words.of(values)
+            if kind or len(words.labels) <= MOST_NUMERIC_LEVELS:
+                return _categorical(name, words, [level(str(value)) for value in words.labels])
+        return Column(name, np.ascontiguousarray(values, np.float64))
+
+    def _from_levels(
+        self, name: str, words: Words, labels: list[str | None], kind: str | None
+    ) -> Column:
+        if self.fold_case:
+            labels = [label and folded(label) for label in labels]
+        column = _categorical(name, words, labels)
+        spellings = defaultdict(list)
+        for label in column.levels or ():
+            spellings[folded(label)].append(label)
+            if label.lower() in _LIKE_A_MARK:
+                self.doubts[name] = label
+        if kind is None and (alike := [same for same in spellings.values() if len(same) > 1]):
+            raise InputError(
+                f"Column {name!r} has the levels {listed(alike[0])}, which may be one. Pass "
+                "--fold-case to merge them, or name the column in --categorical to keep them apart."
+            )
+        return column
+
+    def _refuse_thousands(self, name: str, cells: Words, texts: list[str]) -> None:
+        sign = "." if self.decimal == "," else ","
+        written = [t for t, raw in zip(texts, cells.labels, strict=True) if isinstance(raw, str)]
+        numbers = [text for text in written if number(text) is not None]
+        signed = [text for text in numbers if sign in text]
+        # Three decimals after a point in every cell are just a fixed format.
+        if signed and all(map(GROUPED.fullmatch, signed)) and (sign == "," or signed != numbers):
+            raise _dressed(name, signed[0])
+
+    def _refuse_strays(
+        self, name: str, cells: Words, texts: list[str], words: set[str], kind: str | None
+    ) -> None:
+        """Words among numbers. A common word beside a few whole numbers is a level, as in `5+`."""
+        numbers = {value for text in texts if (value := number(text)) is not None}
+        dressed = sorted(filter(is_dressed_number, words))
+        if not words or not (numbers or dressed or kind):
+            return
+        counts: Counter[bool] = Counter()
+        for text, count in zip(texts, cells.counts().tolist(), strict=True):
+            if text not in self.marks.among_numbers:
+                counts[text in words] += count
+        many = len(numbers) + len(dressed) > MOST_NUMERIC_LEVELS
+        if dressed and (kind or (many and 2 * len(dressed) > len(words))):
+            raise _dressed(name, dressed[0])
+        measured = len(numbers) > max(MOST_NUMERIC_LEVELS, len(words)) or (
+            counts[False] > counts[True] and any(value % 1 for value in numbers)
+        )
+        rare = counts[False] >= 5 and 0 < counts[True] <= max(1, counts[False] / 100)
+        if kind and not numbers:
+            raise InputError(f"Column {name!r} holds text. Take it out of --continuous.")
+        if kind or measured or rare:
+            codes = [code for code, text in enumerate(texts) if text in words]
+            row = np.isin(cells.codes, codes).argmax() + 1
+            fix = f"Pass {self._na(words)} if that means missing" if len(words) < 7 else "Mend it"
+            other = "" if kind or len(texts) > MOST_LEVELS else "name the column in --categorical, "
+            raise InputError(
+                f"Column {name!r} has {listed(sorted(words))} among numbers, first in data row "
+                f"{row:,}. {fix}, {other}or --exclude the column."
+            )
+
+    def _na(self, words: Iterable[str]) -> str:
+        """The option that adds to the present marks, ready to paste."""
+        present = self.marks.words if self.marks.words != USUAL_MARKS else ["NA", "NaN", "?", "*"]
+        marks = [*sorted(words), *sorted(filter(None, present))]
+        return f"--na={shlex.quote(to_csv([marks]).strip())}"
+
+
+def _dressed(name: str, example: str) -> InputError:
+    return InputError(
+        f"Column {name!r} has numbers such as {example!r}, with what may be a thousands separator, "
+        "a unit or a sign. Save them as plain numbers, or --exclude the column."
+    )
+
+
+def _categorical(name: str, words: Words, labels: Sequence[str | None]) -> Column:
+    """From a label for each of the words, or None for a gap. Numbers sort by value, before text."""
+    occurring = set(filter(None, labels))
+    if len(occurring) > MOST_LEVELS:
+        raise InputError(f"Column {name!r} has over {MOST_LEVELS} levels. Use --exclude.")
+    levels = sorted(occurring, key=lambda t: (np.inf if (v := number(t)) is None else v, t))
+    index: dict[str | None, int] = {label: code for code, label in enumerate(levels)}
+    codes = words.recoded([index.get(label, -1) for label in labels], -1, np.int16)
+    return Column(name, codes, tuple(levels))

@@ -1,0 +1,178 @@
+"""Where the table is in its file, judged from the first lines: titles, header and row names."""
+
+import io
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from sepset.base.cells import unshield
+from sepset.base.errors import InputError, listed
+from sepset.data.readers.dialect import (
+    SEPARATORS,
+    detect_decimal,
+    detect_separator,
+    given_separator,
+    split,
+)
+from sepset.data.readers.spelling import Marks, number, tidy
+from sepset.options import TableOptions, split_names
+
+MOST_COLUMNS = 50_000
+
+Row = list[str]
+
+
+@dataclass
+class Layout:
+    separator: str
+    decimal: str
+    names: Row  # one for each cell of a row; empty where the header gives none
+    header: Row | None  # as it stands in the file, if a row that equals it is a repeat
+    title_lines: int
+    lines_above: int  # the lines before the first row of data
+    sample: list[Row]  # the first rows of data
+
+
+def find_layout(content: bytes, file: str, options: TableOptions) -> Layout:
+    lines = _first_lines(content)
+    separator = detect_separator(lines) if options.sep is None else given_separator(options.sep)
+    found = list(split(lines, separator))
+    if not found:
+        raise InputError(f"{file} is empty, but for separators. Check the step that wrote it.")
+    ends, rows = [end for end, _ in found], [[cell.strip() for cell in row] for _, row in found]
+    # The later rows count twice, since titles can outnumber the rows of a small table.
+    widths = Counter(len(row) for row in rows + rows[len(rows) // 2 :])
+    width = max(widths, key=lambda width: (widths[width], width))
+    if width > MOST_COLUMNS + 1:  # one may hold row names
+        raise too_many_columns(width)
+    signs = [sign for sign in SEPARATORS.values() if sign in rows[0][0] and sign != " "]
+    if width == 1 and signs and separator not in signs:
+        raise InputError(f"{file} reads as one column. Try --sep {signs[0]!r}.")
+    marks = Marks.of(options.na).among_numbers
+    if options.no_header:
+        top = next(i for i, row in enumerate(rows) if len(row) == width)
+        above = ends[top - 1] if top else 0
+        names, header, sample = [""] * width, None, [r for r in rows[top:] if len(r) == width]
+    else:
+        top = _header_index(rows, width, marks)
+        above, header = ends[top], rows[top]
+        sample = [row for row in rows[top + 1 :] if len(row) == width]
+        if sample.count(header) <= max(1, len(sample) / 10):  # as where files were joined
+            sample = [row for row in sample if row != header]
+        names = _names(header, sample, width, f"{file}, line {above}")
+        if _looks_like_data(names, sample, marks):
+            if not _vouched_for(names, options):
+                raise InputError(
+                    f"{file}, line {above}: the header looks like data ({listed(names, 4)}). "
+                    "Pass --no-header; or if these are the names, list them in --columns."
+                )
+            header = None
+    if len(sample) > 10 and _looks_like_names(sample[0], sample[1:], marks):
+        fix = "Leave out --no-header" if options.no_header else "Keep one line of names only"
+        raise InputError(
+            f"{file}, line {ends[rows.index(sample[0], top)]} looks like names or units "
+            f"({listed(sample[0], 4)}), not like data. {fix}."
+        )
+    return Layout(separator, detect_decimal(sample, separator), names, header, top, above, sample)
+
+
+def too_many_columns(width: int) -> InputError:
+    return InputError(
+        f"The table has {width:,} columns, and the limit is {MOST_COLUMNS:,}. "
+        "Save a part of it, with the variables as columns."
+    )
+
+
+def _first_lines(content: bytes) -> list[str]:
+    lines: list[str] = []
+    size = filled = 0
+    for line in io.BytesIO(content):
+        lines.append(line.decode())
+        if line.strip(b' \t\n,;|"'):
+            size, filled = size + len(line), filled + 1
+        if filled >= 200 or (size > 2**15 and filled >= 12) or size > 2**23:
+            break
+    return lines
+
+
+def _header_index(rows: Sequence[Row], width: int, marks: frozenset[str]) -> int:
+    """The first row that names most columns, unless it is a poorer title above a better one."""
+    later = [row for row in rows[len(rows) // 2 :] if len(row) == width]
+    used = sum(map(any, zip(*later, strict=True)))
+    filled = [len(row) - row.count("") for row in rows]
+    wide = [i for i, row in enumerate(rows) if 2 * filled[i] > used or _is_corner(row, used)]
+    for i, following in pairwise(wide[:20]):
+        if filled[following] < used and len(rows[i]) in (width - 1, width):
+            return i
+        doubtful = filled[i] < used or len(rows[i]) != width or rows[i][0].startswith("#")
+        below = [row for row in rows[following + 1 :] if len(row) == width]
+        replaced = len(rows[following]) != width or _looks_like_names(rows[following], below, marks)
+        if not doubtful or not replaced:
+            return i
+    return wide[0] if wide else 0
+
+
+def _is_corner(row: Row, used: int) -> bool:
+    """The header of one column beside row names."""
+    return used == 2 and len(row) == 2 and not row[0]
+
+
+def _names(header: Row, sample: Sequence[Row], width: int, where: str) -> Row:
+    names = [unshield(tidy(cell)) for cell in header]
+    named = max((i + 1 for i, name in enumerate(names) if name), default=0)
+    if len(names) == width - 1 and any(row[named] for row in sample):
+        first = [row[0] for row in sample]
+        if len(set(first)) == len(first) and not any((number(cell) or 0) % 1 for cell in first):
+            return ["", *names]  # R leaves out the cell above its row names
+    if any(names[width:]) or any(any(row[len(names) :]) for row in sample):
+        raise InputError(
+            f"{where}: the header has {len(names)} cells, but the rows have {width}. Name each "
+            "column, quote cells that hold the separator, or give the right --sep."
+        )
+    return (names + [""] * width)[:width]
+
+
+def _is_numeric(cells: Sequence[str], marks: frozenset[str]) -> bool:
+    present = [cell for cell in cells if cell not in marks][:8]
+    return bool(present) and all(number(cell) is not None for cell in present)
+
+
+def _looks_like_names(row: Row, below: Sequence[Row], marks: frozenset[str]) -> bool:
+    """Whether each cell is a word that is foreign to its column."""
+    foreign = 0
+    for cell, *column in zip(row, *below, strict=True):
+        if cell in marks:
+            continue
+        if number(cell) is not None or cell in column:
+            return False
+        foreign += _is_numeric(column, marks) or 0 < 4 * len(set(column)) <= len(column)
+    return foreign >= 2 and 2 * foreign > len(row) - row.count("")
+
+
+def _looks_like_data(names: Row, sample: Sequence[Row], marks: frozenset[str]) -> bool:
+    numbers, recurring = [], 0
+    for name, *column in zip(names, *sample, strict=True):
+        recurring += bool(name) and name in column
+        if name not in marks and _is_numeric(column, marks):
+            if (value := number(name)) is None:
+                return False  # a word above numbers
+            numbers.append(value)
+    if numbers and _is_series(numbers):
+        return recurring == len(names) - names.count("")
+    return bool(numbers) or 2 * recurring > len(names) - names.count("")
+
+
+def _is_series(values: Sequence[float]) -> bool:
+    """Numbers that serve as names: 0, 1, 2 from pandas, even steps, or years."""
+    steps = {b - a for a, b in pairwise(values)}
+    if not steps or min(steps) <= 0 or any(value % 1 for value in values):
+        return False
+    even = len(steps) == 1 and (len(values) > 2 or list(values) == [0, 1])
+    return even or 1900 <= values[0] < values[-1] <= 2100
+
+
+def _vouched_for(names: Row, options: TableOptions) -> bool:
+    """An option that names a column shows that the user takes this row for the header."""
+    lists = options.columns, options.exclude, options.categorical, options.continuous
+    return any(set(split_names(given, names)) & set(names) for given in lists)

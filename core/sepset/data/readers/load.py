@@ -1,0 +1,133 @@
+"""From what the user gave to a `Table`."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from sepset.base.errors import InputError, listed, require_known
+from sepset.base.files import FilePath
+from sepset.base.memory import require_memory
+from sepset.data.readers.cells import Cells, Words, cells_of
+from sepset.data.readers.kinds import Typist
+from sepset.data.readers.layout import MOST_COLUMNS, too_many_columns
+from sepset.data.readers.read import Sheet, no_rows, read_sheet, require_rows
+from sepset.data.readers.spelling import Marks, tidy
+from sepset.data.readers.unusable import why_unusable
+from sepset.data.table import Table
+from sepset.data.twins import twins_warnings
+from sepset.options import TableOptions, split_names
+
+
+@dataclass
+class Reading:
+    """A table, and how it was read."""
+
+    table: Table
+    dialect: dict[str, Any]  # empty for a DataFrame
+    left_out: dict[str, str]  # each column with the reason
+
+
+def load_table(data: FilePath | pd.DataFrame, options: TableOptions) -> Table:
+    return read(data, options).table
+
+
+def read(data: FilePath | pd.DataFrame, options: TableOptions) -> Reading:
+    marks = Marks.of(options.na)
+    if isinstance(data, pd.DataFrame):
+        sheet = _sheet_of(data)
+        names = zip(sheet.names, data.dtypes, strict=True)
+        declared = {name for name, dtype in names if isinstance(dtype, pd.CategoricalDtype)}
+    else:
+        sheet, declared = read_sheet(data, options), set()
+        _name_columns(sheet, marks, options.no_header)
+    if len(sheet.names) > MOST_COLUMNS:
+        raise too_many_columns(len(sheet.names))
+    kept, kinds, named = _choices(sheet.names, options)
+    typist = Typist(marks, sheet.dialect.get("decimal", "."), options.fold_case)
+    table, left_out = Table([], sheet.warnings), {}
+    for name in sheet.names:
+        cells = sheet.columns.pop(0)  # so that only one column is ever held twice
+        if name not in kept:
+            continue
+        if name not in named and (reason := why_unusable(name, cells, marks)):
+            left_out[name] = reason
+            continue
+        kind = kinds.get(name, "categorical" if name in declared else None)
+        table.columns.append(typist.column(name, cells, kind))
+    table.left_out = sorted(set(sheet.names) - set(table.names))
+    table.warnings += _warnings(table, left_out, typist.doubts)
+    if not table.columns:
+        raise InputError(" ".join(["No column is left to learn from.", *table.warnings]))
+    return Reading(table, sheet.dialect, left_out)
+
+
+def _sheet_of(frame: pd.DataFrame) -> Sheet:
+    if frame.empty:
+        raise no_rows()
+    require_rows(len(frame))
+    require_memory(8 * frame.size, "The table", "Use a part of its rows or columns.")
+    columns = (
+        column.cat.remove_unused_categories() if column.dtype == "category" else column
+        for _, column in frame.items()
+    )
+    return Sheet([str(name) for name in frame.columns], list(map(cells_of, columns)))
+
+
+def _name_columns(sheet: Sheet, marks: Marks, no_header: bool) -> None:
+    """Drop empty columns without a name and row names, and number the others that have none."""
+    found = [
+        (name, cells)
+        for name, cells in zip(sheet.names, sheet.columns, strict=True)
+        if name or why_unusable(name, cells, marks) != "empty"
+    ]
+    row_names = not no_header and len(found) > 1 and found[0][0] in ("", "Unnamed: 0")
+    if row_names and _repeats(found.pop(0)[1]):
+        sheet.warnings.append("The first column has no name, and is left out. Name it to keep it.")
+    sheet.dialect["row_names"] = row_names
+    sheet.names = [name or f"X{i}" for i, (name, _) in enumerate(found)]
+    sheet.columns = [cells for _, cells in found]
+    if not no_header and (unnamed := [f"X{i}" for i, (name, _) in enumerate(found) if not name]):
+        sheet.warnings.append(f"Columns without a name are called {listed(unnamed)}.")
+
+
+def _repeats(cells: Cells) -> bool:
+    return len(pd.unique(cells.codes if isinstance(cells, Words) else cells)) < len(cells)
+
+
+def _choices(names: list[str], options: TableOptions) -> tuple[set[str], dict[str, str], set[str]]:
+    """The columns to keep, the kinds that were given, and the columns that an option asks for."""
+    known, chosen = set(names), {}
+    for option in "columns", "exclude", "categorical", "continuous":
+        given = split_names(getattr(options, option), known)
+        chosen[option] = [name if name in known else tidy(name) for name in given]
+        require_known(chosen[option], names, f"--{option}")
+    if both := sorted(set(chosen["categorical"]) & set(chosen["continuous"])):
+        raise InputError(f"--categorical and --continuous both name {listed(both)}. Pick one.")
+    kept = set(chosen["columns"] or names) - set(chosen["exclude"])
+    if not kept and chosen["exclude"]:
+        raise InputError("--exclude leaves no column. Exclude fewer.")
+    if repeated := [name for name, count in Counter(names).items() if count > 1 and name in kept]:
+        raise InputError(
+            f"The table has duplicate names {listed(repeated)}. Rename or --exclude them, or if "
+            "the first row is data, pass --no-header."
+        )
+    kinds = {name: kind for kind in ("categorical", "continuous") for name in chosen[kind]}
+    return kept, kinds, {*chosen["columns"], *kinds}
+
+
+def _warnings(table: Table, left_out: dict[str, str], doubts: dict[str, str]) -> list[str]:
+    warnings = []
+    for reason in dict.fromkeys(left_out.values()):
+        names = listed(name for name, why in left_out.items() if why == reason)
+        keep = " To keep one, name it in --categorical, or if it is numbers in --continuous."
+        warnings.append(f"Left out as {reason}: {names}.{'' if reason == 'empty' else keep}")
+    if doubts:
+        warnings.append(
+            f"{listed(sorted(set(doubts.values())))} is taken as a level of {listed(doubts)}. "
+            "If it means missing, list it in --na, with the other marks."
+        )
+    if constant := [column.name for column in table.columns if column.is_constant]:
+        warnings.append(f"Constant columns stay as isolated nodes: {listed(constant)}.")
+    return warnings + twins_warnings(table.columns)

@@ -1,0 +1,74 @@
+"""Recognising columns that are not variables: identifiers, dates and free text."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from sepset.data.readers.cells import Cells, Numbers, Words
+from sepset.data.readers.kinds import MOST_LEVELS, MOST_NUMERIC_LEVELS, is_dressed_number, is_whole
+from sepset.data.readers.spelling import Marks, number, tidy
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt|[+-]\d\d:?\d\d)?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
+    rf"|\d\d?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}}"
+)
+_DATE = re.compile(rf"([a-z]{{3,9}},? )?({_DAY})([t ,]+{_TIME})?", re.IGNORECASE)
+_PERIOD = re.compile(rf"{_TIME}|\d{{4}}-(\d\d|[qw]\d+)|{_MONTH}[- ]\d{{2,4}}", re.IGNORECASE)
+_DATE_NAME = re.compile(r"date|timestamp|epoch|(^|[\W_])(time|day|at)$", re.IGNORECASE)
+_ID_NAME = re.compile(r"(^|[\W_])(uu|gu)?id$|^id[\W_]|(?-i:[a-z]I[dD])$", re.IGNORECASE)
+_KEY_NAME = re.compile(
+    r"(^|[\W_])(key|no|nr|code)\.?$|^(#|index|row|case|subject|patient|record)$", re.IGNORECASE
+)
+
+
+def why_unusable(name: str, cells: Cells, marks: Marks) -> str | None:
+    """What the column is, if it is no variable: empty, identifier, date or free text."""
+    if not isinstance(cells, Words):
+        return _judge_numbers(name, cells)
+    step = len(cells.labels) // 200 + 1
+    sample = [tidy(str(label)) for label in cells.labels[::step]]
+    if not (sample := [text for text in sample if text not in marks.words]):
+        return "empty"
+
+    def mostly(fits: Callable[[str], object]) -> bool:
+        return 2 * sum(bool(fits(text)) for text in sample) > len(sample)
+
+    if mostly(_DATE.fullmatch):
+        return "date"
+    if (distinct := len(cells.labels)) <= MOST_NUMERIC_LEVELS:
+        return None
+    if mostly(_PERIOD.fullmatch):
+        return "date"
+    if _ID_NAME.search(name):
+        return "identifier"
+    if mostly(lambda text: number(text) is not None or is_dressed_number(text)):
+        return None  # a measurement, even if it takes a message to read it
+    sentences = mostly(lambda text: text.count(" ") >= 2)
+    if distinct > MOST_LEVELS or 2 * distinct > np.count_nonzero(cells.codes >= 0):
+        return "free text" if sentences else "identifier"
+    return "free text" if sentences and 2 * np.sum(cells.counts() == 1) > distinct else None
+
+
+def _judge_numbers(name: str, values: Numbers) -> str | None:
+    """Distinct whole numbers are often measurements, so it takes a name or an unbroken count."""
+    if not is_whole(values):
+        return None
+    if values.dtype.kind == "f" and not len(values := values[~np.isnan(values)]):
+        return "empty"
+    low, high = float(values.min()), float(values.max())
+    if high - low < MOST_NUMERIC_LEVELS and low < 1e7:
+        return None
+    stamps = (19000101, 21001231), (5e8, 4e9), (5e11, 4e12)  # yyyymmdd, and seconds or ms of Unix
+    if _DATE_NAME.search(name) and any(first <= low <= high <= last for first, last in stamps):
+        return "date"
+    if _ID_NAME.search(name):
+        return "identifier" if len(pd.unique(values)) > MOST_NUMERIC_LEVELS else None
+    if len(values) > MOST_NUMERIC_LEVELS and (
+        high - low + 1 == len(values) or _KEY_NAME.search(name)
+    ):
+        return "identifier" if len(pd.unique(values)) == len(values) else None
+    return None

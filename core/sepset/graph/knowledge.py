@@ -1,0 +1,88 @@
+"""What the user knows of the graph before any data is seen."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import chain
+
+from sepset.base.errors import InputError
+from sepset.graph.graph import Pair, pair
+
+Arrow = tuple[str, str]
+
+
+@dataclass
+class Knowledge:
+    tier: dict[str, int] = field(default_factory=dict)  # no arrow leads to a lower one
+    forbidden: set[Arrow] = field(default_factory=set)
+    required: set[Arrow] = field(default_factory=set)
+    required_edges: set[Pair] = field(default_factory=set)  # in either direction
+
+    def __bool__(self) -> bool:
+        return bool(self.tier or self.forbidden or self.required or self.required_edges)
+
+    def names(self) -> Iterator[str]:
+        return chain(self.tier, *sorted(self.forbidden | self.required | self.required_edges))
+
+    def place(self, name: str, tier: int) -> None:
+        if self.tier.setdefault(name, tier) != tier:
+            raise InputError(f"The knowledge puts {name!r} in two tiers. Keep one.")
+
+    def objection(self, a: str, b: str) -> str | None:
+        """Why there can be no arrow a -> b, if there cannot."""
+        if (b, a) in self.required:
+            return f"{b} -> {a} is required"
+        if (a, b) in self.forbidden:
+            return f"{a} -> {b} is forbidden"
+        if a in self.tier and b in self.tier and self.tier[b] < self.tier[a]:
+            return f"{b} is in an earlier tier than {a}"
+        return None
+
+    def forbids_edge(self, a: str, b: str) -> bool:
+        return bool(self.objection(a, b) and self.objection(b, a))
+
+    def forbidden_edges(self) -> list[Pair]:
+        return sorted({pair(a, b) for a, b in self.forbidden if self.forbids_edge(a, b)})
+
+    def settled(self, nodes: Collection[str]) -> "Knowledge":
+        """About these nodes only, with all that it implies spelled out. Refuses a contradiction."""
+        known = set(nodes)
+        edges = self.required_edges | {pair(a, b) for a, b in self.required}
+        for a, b in sorted(edges):
+            if a == b or not known.issuperset((a, b)):
+                problem = "joins a variable to itself" if a == b else "has an end that is left out"
+                raise InputError(f"The required edge {a} - {b} {problem}. Remove it.")
+            if self.forbids_edge(a, b):
+                reasons = f"{self.objection(a, b)}, and {self.objection(b, a)}"
+                raise InputError(
+                    f"The knowledge contradicts itself: it requires an edge between {a} and {b}, "
+                    f"but {reasons}. Remove one of these."
+                )
+        arrows = {(a, b) for ends in edges for a, b in (ends, ends[::-1]) if self.objection(b, a)}
+        _refuse_cycle(arrows)
+        tier = {name: number for name, number in self.tier.items() if name in known}
+        forbidden = {(a, b) for a, b in self.forbidden if a != b and known.issuperset((a, b))}
+        return Knowledge(tier, forbidden, arrows, edges)
+
+    def undirected(self, warnings: list[str]) -> "Knowledge":
+        """For a Markov network, in which tiers mean nothing and an arrow stands for its edge."""
+        forbidden = {ends for ends in self.forbidden if pair(*ends) not in self.required_edges}
+        if one_way := sorted((a, b) for a, b in forbidden if not self.forbids_edge(a, b)):
+            warnings.append(
+                "A Markov network has no arrows, so forbidding {} -> {} forbids the edge.".format(
+                    *one_way[0]
+                )
+            )
+        both_ways = forbidden | {(b, a) for a, b in forbidden}
+        return replace(self, tier={}, forbidden=both_ways, required=set())
+
+
+def _refuse_cycle(arrows: set[Arrow]) -> None:
+    sorter: TopologicalSorter[str] = TopologicalSorter()
+    for a, b in sorted(arrows):
+        sorter.add(b, a)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        cycle = " -> ".join(error.args[1])
+        raise InputError(f"The knowledge requires a cycle: {cycle}. Remove an arrow.") from None

@@ -1,0 +1,1 @@
+"""Ancestral graphs, which allow for hidden common causes."""

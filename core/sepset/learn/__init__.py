@@ -1,0 +1,1 @@
+"""The learners. Each takes a table or a source, and returns a result."""

@@ -1,0 +1,98 @@
+"""What a graph claims about independence: the statements that a check puts to the source."""
+
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+from sepset.graph.graph import ARROW, Graph, pair
+from sepset.graph.pag.ancestral import d_sep
+from sepset.graph.paths import connected, descendants, topological_order
+from sepset.independence.query import Given
+
+
+class Claim(NamedTuple):
+    """x and y are independent given others if that is `implied`, and dependent if it is not."""
+
+    x: str
+    y: str
+    given: Given
+    implied: bool
+
+
+class Claims:
+    """The claims of a DAG, a MAG or an undirected graph. Each method lists none twice."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.nodes = sorted(graph.nodes)
+        self._undirected = graph.kind == "undirected"
+        self._order = self.nodes if self._undirected else topological_order(graph)
+        self._rank = {node: i for i, node in enumerate(self._order)}
+        self._connected = lru_cache(4096)(lambda x, given: connected(graph, x, given))
+        around = graph.neighbours if self._undirected else graph.parents
+        # What cuts a node off from all that it does not cause.
+        self._shield = {node: tuple(sorted(around(node))) for node in self.nodes}
+
+    def implies(self, x: str, y: str, given: Given) -> bool:
+        return y not in self._connected(x, given)
+
+    def all(self, largest: int) -> Iterator[Claim]:
+        """Every pair given every set of the others."""
+        for size in range(min(largest, len(self.nodes) - 2) + 1):
+            for given in combinations(self.nodes, size):
+                for x, y in combinations([node for node in self.nodes if node not in given], 2):
+                    yield Claim(x, y, given, self.implies(x, y, given))
+
+    def local(self) -> Iterator[Claim]:
+        """Each node is independent of its non-descendants, given its parents.
+
+        They are taken one at a time: one table of them all would have no power.
+        """
+        for x, shield in self._shield.items():
+            excepted = descendants(self.graph, [x]).union(shield)
+            for y in self.nodes:
+                if y not in excepted and not (y < x and self._shield[y] == shield):
+                    yield Claim(*pair(x, y), shield, True)
+
+    def ordered(self) -> Iterator[Claim]:
+        """Each node is independent of the earlier ones, given its parents."""
+        for y, x in self._apart():
+            yield Claim(*pair(x, y), self._shield[x], True)
+
+    def pairwise(self) -> Iterator[Claim]:
+        """Each pair without an edge is independent given one separator."""
+        for y, x in self._apart():
+            yield Claim(*pair(x, y), self._separator(y, x), True)
+
+    def dependences(self) -> Iterator[Claim]:
+        """Where unfaithfulness would mislead a learner: along the edges and unshielded triples."""
+        for x, y in self.graph.pairs():
+            yield from self._dependent(x, y, [(), self._shield[x], self._shield[y]])
+        sets: dict[tuple[str, str], list[Collection[str]]] = {}
+        for x, z, y in self.graph.unshielded_triples():
+            collides = self.graph.mark(x, z) is ARROW and self.graph.mark(y, z) is ARROW
+            separator = set(self._separator(*sorted((x, y), key=self._rank.__getitem__)))
+            opened = separator | {z} if collides else separator - {z}
+            sets.setdefault((x, y), [()]).extend([(z,), opened])
+        for (x, y), candidates in sets.items():
+            yield from self._dependent(x, y, candidates)
+
+    def _dependent(self, x: str, y: str, sets: Iterable[Collection[str]]) -> Iterator[Claim]:
+        for given in sorted({tuple(sorted(set(names) - {x, y})) for names in sets}):
+            if self.graph.adjacent(x, y) or not self.implies(x, y, given):
+                yield Claim(x, y, given, False)
+
+    def _apart(self) -> Iterator[tuple[str, str]]:
+        """The pairs without an edge, the earlier node first."""
+        return (ends for ends in combinations(self._order, 2) if not self.graph.adjacent(*ends))
+
+    def _separator(self, earlier: str, later: str) -> Given:
+        """A small one that is cheap to find, since smaller sets give tests more power."""
+        smaller = min(self._shield[later], self._shield[earlier], key=len)
+        for given in (), smaller, self._shield[later]:
+            if self.implies(earlier, later, given):
+                return given
+        sets = d_sep(self.graph, later, earlier), d_sep(self.graph, earlier, later)
+        smallest: set[str] = min(sets, key=len)
+        return tuple(sorted(smallest))  # in a MAG, parents may not be enough

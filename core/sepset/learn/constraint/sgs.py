@@ -1,0 +1,45 @@
+"""SGS: look for each pair's separator among all the other variables."""
+
+from itertools import combinations
+from math import comb, log10
+
+from sepset.base.errors import InputError
+from sepset.independence.query import Query
+from sepset.independence.source import Source
+from sepset.learn.constraint.skeleton import Skeleton
+
+MOST_TESTS = 10**9
+WAY_OUT = "Use pc, or fci without --exhaustive, or bound it with --max-depth."
+
+
+def separators_basic(
+    source: Source, max_depth: int | None, exhaustive: bool = False, way_out: str = WAY_OUT
+) -> Skeleton:
+    """Figure 1, with small sets first. An exhaustive run goes on past a pair's first separator."""
+    refuse_if_too_large(len(source.variables), max_depth, MOST_TESTS, way_out)
+    skeleton = Skeleton(source, max_depth)
+    everything = (source.variables,)
+    source.clock.stage = "all subsets"
+    if exhaustive:
+        pairs = [p for p in combinations(source.variables, 2) if p not in skeleton.unseparated]
+        source.search([Query(x, y, everything, 1, skeleton.max_depth) for x, y in pairs], True)
+    queries = [Query(x, y, everything, 1, skeleton.max_depth) for x, y in skeleton.unseparated]
+    skeleton.separate(queries, exhaustive)
+    skeleton.join_unseparated()
+    return skeleton
+
+
+def worst_case(variables: int, max_depth: int | None = None) -> int:
+    """The tests of all pairs given all subsets: C(n, 2) 2^(n - 2), or fewer if they are bounded."""
+    others = max(variables - 2, 0)
+    if max_depth is None or max_depth >= others:
+        return comb(variables, 2) << others
+    return comb(variables, 2) * sum(comb(others, size) for size in range(max_depth + 1))
+
+
+def refuse_if_too_large(variables: int, max_depth: int | None, most: int, way_out: str) -> None:
+    if (tests := worst_case(variables, max_depth)) > most:
+        raise InputError(
+            f"All subsets of {variables} variables could take about 10^{log10(tests):.1f} tests, "
+            f"and the limit is 10^{log10(most):.0f}. {way_out}"
+        )

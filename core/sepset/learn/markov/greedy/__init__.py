@@ -1,0 +1,1 @@
+"""Structure from a local search on a score."""

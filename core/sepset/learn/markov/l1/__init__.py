@@ -1,0 +1,1 @@
+"""Structure from a penalty that sets most weights to zero."""

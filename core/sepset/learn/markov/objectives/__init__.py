@@ -1,0 +1,1 @@
+"""Likelihoods, penalties, and the descent that minimises their sum."""

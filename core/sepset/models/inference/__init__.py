@@ -1,0 +1,1 @@
+"""Exact inference and sampling in a categorical Markov network."""

@@ -1,0 +1,1 @@
+"""What learners return, as plain data."""

@@ -1,0 +1,42 @@
+"""What `check_faithful` returns."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from sepset.learn.constraint.faithfulness import Witness
+from sepset.results.result import Result
+
+
+@dataclass(repr=False)
+class Verdict(Result):
+    """The graph that was checked, and the witnesses against it, strongest first."""
+
+    not_holding: list[Witness] = field(default_factory=list)
+    """Implied by the graph, but false in the source."""
+    not_implied: list[Witness] = field(default_factory=list)
+    """True in the source, but not implied by the graph."""
+    exhaustive: bool = False
+    """Whether every statement was checked. If not, a yes only means that nothing was found."""
+
+    @property
+    def representation(self) -> bool:
+        return not self.not_holding
+
+    @property
+    def faithful(self) -> bool:
+        return self.representation and not self.not_implied
+
+    def _findings(self) -> dict[str, Any]:
+        def records(witnesses: list[Witness]) -> list[dict[str, Any]]:
+            return [{k: v for k, v in asdict(w).items() if v is not None} for w in witnesses]
+
+        return {
+            "representation": self.representation,
+            "faithful": self.faithful,
+            "exhaustive": self.exhaustive,
+            "not_holding": records(self.not_holding),
+            "not_implied": records(self.not_implied),
+        }
+
+    def __repr__(self) -> str:
+        return f"<sepset verdict: representation={self.representation}, faithful={self.faithful}>"

@@ -1,1 +1,0 @@
-"""From a CSV file or a DataFrame to typed columns."""

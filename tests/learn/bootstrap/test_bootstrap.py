@@ -1,0 +1,110 @@
+"""How sure, and why: p-values, explanations and resampling."""
+
+import json
+import socket
+
+import pandas as pd
+import pytest
+
+import sepset
+from examples import GARDEN, graph, noisy_sample, shuffled
+from sepset.graph.knowledge import Knowledge
+from sepset.learn.bootstrap.consensus import Tally
+
+
+@pytest.mark.parametrize("learner", [sepset.sgs, sepset.pc, sepset.bottomup])
+def test_an_edge_carries_the_largest_p_of_its_tests(folder, learner):
+    found = learner(noisy_sample(0, nodes=7), trace="trace.csv").graph
+    largest = pd.read_csv("trace.csv").groupby(["x", "y"]).p.max()
+    assert found.pairs()
+    for ends in found.pairs():
+        assert found.attributes(*ends)["p"] == pytest.approx(largest[ends], rel=1e-5, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("flags", "reason"),
+    [
+        ("pc --explain Rain,Slippery", "separated: I(Rain, Slippery | WetGrass) has p"),
+        ("pc --explain WetGrass,Rain", "the collider Rain -> WetGrass <- Sprinkler"),
+        ("bottomup --explain WetGrass,Slippery", "Meek's rule 1"),
+        ("pc --explain Rain,WetGrass --tiers 'WetGrass;Rain'", "WetGrass is in an earlier tier"),
+        ("pc --explain Rain,WetGrass --forbid Rain,WetGrass", "knowledge rules it out"),
+        ("pc --explain Rain,Slippery --require Rain,Slippery", "would be separated"),
+        ("pc --explain Rain,WetGrass --bootstrap 5 --jobs 1", "100% of 5 resamples"),
+        ("mn-l1 --explain Season,Mowing", "does not exceed lambda"),
+    ],
+)
+def test_explain_names_the_reason(cli, flags, reason):
+    done = cli(f"{flags} {GARDEN} -q -f json")
+    assert reason in done.stderr
+    assert reason in " ".join(json.loads(done.stdout)["report"]["explanations"][0]["reasons"])
+
+
+def test_the_consensus_counts_edges_and_directions():
+    texts = ["A --> B, B --> C", "A --> B, A --- C", "B --> A, B --> C", "A --- B"]
+    tally = Tally([graph(text, "ABC") for text in texts])
+    assert tally.shares("A", "B") == {"frequency": 1, "forward": 0.5, "backward": 0.25}
+    assert tally.consensus(0.5, Knowledge()) == graph("A --> B, B --> C")
+    assert tally.consensus(0.6, Knowledge()) == graph("A --> B", "ABC")
+
+
+def test_the_consensus_has_no_cycle():
+    texts = ["A --> B, B --> C", "B --> C, C --> A", "C --> A, A --> B"]
+    consensus = Tally([graph(text) for text in texts]).consensus(0.5, Knowledge())
+    assert consensus == graph("A --> B, B --> C, A --- C")
+
+
+@pytest.mark.parametrize("learner", [sepset.pc, sepset.mn_l1])
+def test_a_seed_gives_one_result_whatever_the_workers_and_the_order(learner):
+    frame = noisy_sample(0, nodes=6)
+    alone = learner(frame, bootstrap=6, jobs=1)
+    together = learner(shuffled(frame, 1)[frame.columns], bootstrap=6, jobs=2)
+    assert alone.to_json() == together.to_json()
+    other = learner(frame, bootstrap=6, jobs=1, seed=1)
+    assert other.report["bootstrap"]["edges"] != alone.report["bootstrap"]["edges"]
+    assert "100%" in alone.to_dot()
+
+
+def test_subsampling_does_not_inflate_dependence():
+    frame = sepset.simulate(nodes=25, degree=0, rows=400, kind="gaussian").data
+
+    def edges(**options):
+        report = sepset.pc(frame, bootstrap=20, jobs=1, max_depth=0, **options).report
+        return sum(edge["frequency"] for edge in report["bootstrap"]["edges"])
+
+    assert edges(subsample=0.5) < 2 * 0.01 * 300 < 0.5 * edges()
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_the_time_limit_gives_the_resamples_so_far(cli, jobs):
+    line = f"pc {GARDEN} --bootstrap 100000 --time-limit 1 --jobs {jobs} -f json"
+    report = json.loads(cli(line, status=3).stdout)["report"]
+    assert report["partial"]
+    assert report["bootstrap"]["resamples"] < 100000
+
+
+def test_a_cluster_gives_the_same_result_though_a_worker_is_lost():
+    from distributed import LocalCluster
+
+    frame = noisy_sample(0, nodes=12, rows=2000)
+    quiet = {"dashboard_address": None, "silence_logs": 50, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, host="127.0.0.1", **quiet) as cluster:
+        lost = []
+
+        def lose_a_worker(stage, done, total):
+            if stage == "resampling" and done and not lost:
+                cluster.workers[0].process.process._process.kill()
+                lost.append(done)
+
+        address = cluster.scheduler_address
+        found = sepset.pc(frame, bootstrap=120, scheduler=address, progress=lose_a_worker)
+    assert 0 < lost[0] < 120
+    assert found.to_json() == sepset.pc(frame, bootstrap=120, jobs=1).to_json()
+
+
+def test_a_scheduler_that_does_not_answer_is_refused(refused, monkeypatch):
+    monkeypatch.setattr("sepset.learn.bootstrap.workers.CONNECT_SECONDS", 0.3)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = "tcp://{}:{}".format(*silent.getsockname())
+        assert "dask scheduler" in refused(f"pc {GARDEN} --bootstrap 2 --scheduler {address}")
