@@ -4,12 +4,24 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any
+from typing import TypedDict
 
 from sepset.graph.graph import Graph, Pair, pair
 from sepset.graph.paths import closes_cycle
 
 Triple = tuple[str, str, str]
+
+
+class Conflict(TypedDict):
+    """A collider x -> z <- y, written [x, z, y], that the tests showed but that had to give way."""
+
+    collider: list[str]
+    dropped_because: str
+
+
+class OrientationReport(TypedDict):
+    conflicts: list[Conflict]
+    ambiguous_triples: int
 
 
 @dataclass
@@ -19,7 +31,7 @@ class Orientation:
     graph: Graph
     ambiguous: set[Triple] = field(default_factory=set)  # may or may not be colliders
     reasons: dict[Pair, str] = field(default_factory=dict)
-    conflicts: list[dict[str, Any]] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
 
     def obstacle(self, a: str, b: str) -> str | None:
         """What speaks against a -> b, if anything does."""
@@ -55,7 +67,7 @@ class Orientation:
             if ends in (pair(x, z), pair(y, z)):
                 yield f"The collider {x} -> {z} <- {y} gave way: {conflict['dropped_because']}."
 
-    def report(self) -> dict[str, Any]:
+    def report(self) -> OrientationReport:
         return {"conflicts": self.conflicts, "ambiguous_triples": len(self.ambiguous)}
 
     def is_noncollider(self, x: str, z: str, y: str) -> bool:

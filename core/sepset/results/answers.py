@@ -1,0 +1,67 @@
+"""What the commands that learn no graph return: `test`, `inspect` and `compare`."""
+
+from typing import NotRequired, TypedDict
+
+from sepset.graph.compare import Distance
+from sepset.results.reports import SourceReport
+
+
+class TestAnswer(SourceReport):
+    """One independence test. Statements and oracles give a p of 0 or 1, and no statistic."""
+
+    statement: str
+    x: str
+    y: str
+    given: list[str]
+    statistic: float | None
+    df: int | None
+    p: float
+    log_p: float | None  # None in place of minus infinity, which JSON lacks
+    independent: bool
+    warnings: list[str]
+
+
+class Dialect(TypedDict, total=False):
+    """How a file was read."""
+
+    encoding: str
+    separator: str
+    decimal: str
+    header_line: int | None
+    row_names: bool
+
+
+class ColumnSummary(TypedDict):
+    """A column, with its `levels` or its `range`, and the number of its `missing` cells."""
+
+    name: str
+    kind: str
+    levels: list[str] | None
+    range: list[float] | None
+    missing: int
+
+
+class LeftOut(TypedDict):
+    """A column that is not learned from."""
+
+    name: str
+    reason: str
+
+
+class Inspection(TypedDict):
+    """A table as the learners see it, and the `test` that they would use."""
+
+    dialect: Dialect | None  # None for a DataFrame
+    rows: int
+    complete_rows: int
+    columns: list[ColumnSummary]
+    left_out: list[LeftOut]
+    test: str
+    warnings: list[str]
+
+
+class Comparison(Distance):
+    """How far a graph is from the truth. `hidden` names the true nodes that a PAG lacks."""
+
+    hidden: NotRequired[list[str]]
+    warnings: list[str]

@@ -1,0 +1,235 @@
+"""The report on how a graph was found. It is a plain dictionary, whose keys are declared here.
+
+docs/sepset-1.schema.json is generated from these types. After a change, run `make schema`.
+"""
+
+from typing import NotRequired, TypedDict
+
+from sepset.graph.meek import Conflict
+
+
+class RowsPerTest(TypedDict):
+    """How many rows the tests used. A test leaves out the rows with a gap in its own variables."""
+
+    fewest: int
+    mean: float
+
+
+class TestCounts(TypedDict):
+    """The independence tests, by phase. `by_depth` counts the skeleton's by the size of the set."""
+
+    total: int
+    skeleton: int
+    orientation: int
+    adding: NotRequired[int]  # bottomup's two parts of the skeleton
+    removing: NotRequired[int]
+    possible_dsep: NotRequired[int]
+    check: NotRequired[int]
+    skipped: int
+    by_depth: list[int]
+    sgs_worst_case: NotRequired[int | None]  # None if JSON readers would not hold it exactly
+
+
+class PossibleDSep(TypedDict):
+    """FCI's second search for separators, as counts of edges."""
+
+    edges_searched: int
+    edges_removed: int
+    path_bound_hit: int
+    size_bound_hit: int
+
+
+class DegreeBounds(TypedDict):
+    """The most tests that the bounded-degree method needs, and its chance of an error."""
+
+    max_degree: int
+    tests: int
+    error_per_pair: float
+    error: float
+
+
+class StatementCounts(TypedDict):
+    """How many of a graph's claims were put to the source."""
+
+    checked: int
+    independences: int
+    dependences: int
+    skipped: int
+
+
+class ScoreReport(TypedDict):
+    """The score that a search raised, and its value for the result."""
+
+    name: str
+    value: float
+    edge_penalty: NotRequired[float]
+    ess: NotRequired[float]
+
+
+class Evaluation(TypedDict):
+    """How well a Markov network predicts held-out rows."""
+
+    pll_per_variable: float
+    log_likelihood_per_row: NotRequired[float]
+    rows: int
+    rows_skipped: int
+
+
+class Explanation(TypedDict):
+    """Why a pair has its edge, or has none."""
+
+    pair: list[str]
+    adjacent: bool
+    heading: str
+    reasons: list[str]
+
+
+class Seconds(TypedDict):
+    """Times vary from run to run, so the graph's JSON leaves them out."""
+
+    read: float
+    learn: float
+
+
+# `lambda` and `from` are Python keywords, so the types that have them are declared by a call.
+
+# One penalty that was tried, with the size and the score of its model.
+PathPoint = TypedDict("PathPoint", {"lambda": float, "edges": int, "score": float})
+
+# The lecture's Theorem 20.4: the penalty and the rows that come within epsilon of the best model.
+PacBound = TypedDict(
+    "PacBound",
+    {
+        "epsilon": float,
+        "delta": float,
+        "bound": float,
+        "lambda": float,
+        "rows_needed": int,
+        "enough_rows": bool,
+        "holds_for": str,
+    },
+)
+
+# The shares of the resamples that have an edge, that point it at `to`, and at `from`.
+EdgeShares = TypedDict(
+    "EdgeShares",
+    {
+        "from": str,
+        "to": str,
+        "frequency": float,
+        "forward": NotRequired[float],
+        "backward": NotRequired[float],
+    },
+)
+
+PenaltyReport = TypedDict("PenaltyReport", {"lambda": float}, total=False)
+
+
+class BootstrapReport(TypedDict):
+    """How the rows were resampled, and every edge that a resample had."""
+
+    resamples: int
+    subsample: float | None
+    threshold: float
+    seed: int
+    edges: list[EdgeShares]
+
+
+class SourceReport(TypedDict, total=False):
+    """What was learned from: a table, statements or an oracle."""
+
+    source: str
+    rows: int
+    rows_dropped: int
+    rows_per_test: RowsPerTest
+    test: str
+    alpha: float
+
+
+class ConstraintReport(TypedDict, total=False):
+    """What the learners that ask independence questions add."""
+
+    tests: TestCounts
+    method: str
+    colliders: str
+    conflicts: list[Conflict]
+    ambiguous_triples: int
+    consistent_extension: bool
+    edges_added: int
+    edges_removed: int
+    possible_dsep: PossibleDSep
+    selection_bias: bool
+    bounds: DegreeBounds
+
+
+class CheckReport(TypedDict, total=False):
+    """What `check_faithful` adds."""
+
+    graph: str  # "given", or the learner that found it
+    statements: StatementCounts
+    hidden: list[str]
+    may_be_embedded: bool
+
+
+class SearchReport(TypedDict, total=False):
+    """What the searches add, for Bayesian and for Markov networks."""
+
+    score: ScoreReport
+    score_evaluations: int
+    rounds: int
+    order: list[str] | int  # K2's order of the variables, or the most variables in a feature
+
+
+class LogLinearReport(PenaltyReport, total=False):
+    """What both `mn_l1` and `mn_greedy` add."""
+
+    likelihood: str
+    active_features: int
+    evaluation: Evaluation
+
+
+class L1Report(TypedDict, total=False):
+    """What `mn_l1` adds."""
+
+    penalty: str
+    kkt_violation: float
+    converged: bool
+    features_checked: str
+    refitted: bool
+    gradient_checks: int
+    iterations: int
+    select: str
+    path: list[PathPoint]
+    pac: PacBound
+
+
+class GreedyReport(TypedDict, total=False):
+    """What `mn_greedy` adds."""
+
+    space: str
+    log_likelihood: float
+    dimension: int
+    steps: int
+    candidates_scored: int
+    refits: int
+    treewidth: int
+
+
+class Report(
+    SourceReport,
+    ConstraintReport,
+    CheckReport,
+    SearchReport,
+    LogLinearReport,
+    L1Report,
+    GreedyReport,
+    total=False,
+):
+    """How a graph was found. Each command fills in the keys that apply to it."""
+
+    command: str
+    warnings: list[str]
+    partial: bool  # whether the time limit cut the search short
+    bootstrap: BootstrapReport
+    explanations: list[Explanation]
+    seconds: Seconds
