@@ -7,15 +7,16 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from sepset.api.inputs import read_table
-from sepset.api.job import Job
-from sepset.api.log_linear import Problem
 from sepset.base.clock import Clock
-from sepset.learn.markov.options import LogLinearOptions
+from sepset.graph.knowledge import Knowledge
+from sepset.learn.context import Context
+from sepset.learn.markov.problem import LogLinearProblem
+from sepset.options import TableOptions
 
 
 def problem_of(frame, indicators=False):
-    options = LogLinearOptions(jobs=1)
-    return Problem(Job.of(read_table(frame, options), options, Clock()), indicators)
+    table = read_table(frame, TableOptions())
+    return LogLinearProblem(table, Context(Knowledge(), Clock()), indicators)
 
 
 def full_model(space):

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 from itertools import groupby
-from math import log, pi
+from math import log, pi, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from sepset.base.arrays import Vector
-from sepset.learn.markov.l1.selection import complexity
+from sepset.base.rounding import rounded
 from sepset.learn.markov.l1.solver import PRIOR_VARIANCE
 from sepset.learn.markov.model.features import Features, Fit
 from sepset.learn.markov.model.space import Space
+from sepset.learn.markov.objectives.complexity import complexity
 from sepset.learn.markov.objectives.descent import optimise
 from sepset.learn.markov.objectives.objective import Loss, Objective
 from sepset.learn.markov.objectives.penalty import Penalty
@@ -59,7 +60,7 @@ class Bic(Likelihood):
         return self.objective.uses(variables) * log(self.rows) / 2
 
     def _cost(self, fit: Fit, loss: Loss) -> float:
-        return complexity(self.objective, self.space, fit) / 2
+        return complexity(self.objective, self.space, fit.features) / 2
 
 
 class Laplace(Bic):
@@ -107,3 +108,33 @@ class Map(Likelihood):
         starts = np.cumsum(runs) - runs
         free = features.free.repeat(features.sizes)[starts]
         return replace(features, groups=[each[i] for i in starts], sizes=np.array(runs), free=free)
+
+
+def score_named(
+    name: str, objective: Objective, space: Space, prior: str | None, strength: float | None
+) -> Likelihood:
+    """The score "likelihood", "bic", "laplace" or "map". Only the last two have a prior."""
+    if name == "likelihood":
+        return Likelihood(objective, space)
+    if name == "bic":
+        return Bic(objective, space)
+    ridge = Penalty(ridge=strength or 1 / objective.design.rows)  # a standard normal prior
+    if name == "laplace":
+        return Laplace(objective, space, ridge)
+    if prior is None:
+        prior = "block" if space.by_factor else "l1"
+    if prior == "l2":
+        return Map(objective, space, ridge, by_scope=False)
+    lasso = Penalty(lasso=strength or _chance_gradient(objective, space))
+    return Map(objective, space, lasso, by_scope=prior == "block")
+
+
+def _chance_gradient(objective: Objective, space: Space) -> float:
+    """About the steepest gradient that chance gives any pair among n variables, in M rows.
+
+    Each is normal with standard error σ/√M, and the largest of n² is near σ √(4 log n / M).
+    """
+    variables = len(objective.design.variables)
+    steepest = objective.uses(2) * sqrt(4 * log(variables + 1) / objective.design.rows)
+    sigma = 1 if space.by_factor else 0.25  # of a product of two contrasts, or of two indicators
+    return rounded(steepest * sigma, 3)

@@ -14,6 +14,11 @@ class Penalty(NamedTuple):
     lasso: float = 0.0
     ridge: float = 0.0
 
+    @property
+    def strength(self) -> float:
+        """The lambda of a penalty that is a lasso or a ridge, and not both."""
+        return self.lasso + self.ridge
+
     def at(self, features: Features, weights: Vector) -> "LocalPenalty":
         return LocalPenalty(self, features, weights)
 

@@ -1,0 +1,177 @@
+"""Learning a Markov network by local search on a score."""
+
+from math import prod
+from typing import Any
+
+from sepset.base.errors import InputError, listed
+from sepset.base.rounding import rounded
+from sepset.data.table import Table
+from sepset.graph.graph import Graph
+from sepset.learn.context import Context
+from sepset.learn.markov.greedy.hypotheses import SPACES
+from sepset.learn.markov.greedy.operators import Model, Step
+from sepset.learn.markov.greedy.scores import score_named
+from sepset.learn.markov.greedy.search import GreedySearch, Limits
+from sepset.learn.markov.greedy.width import Cover
+from sepset.learn.markov.held_out import HeldOutRows
+from sepset.learn.markov.model.features import Group
+from sepset.learn.markov.outcome import explain_edge, result_of
+from sepset.learn.markov.problem import LogLinearProblem
+from sepset.models.inference.junction import MOST_CELLS
+from sepset.results.result import Result
+
+MOST_STATES_FOR_EXACT = 2**16
+"""With at most so many joint states, even the complete graph allows quick exact inference."""
+MOST_CELLS_IN_A_FACTOR = 2**12
+"""A clique's factor has a weight for each cell, and more than these take too long to fit."""
+DEFAULT_ORDER = 3
+DEFAULT_CLIQUE_SIZE = 6
+"""The order in the space of graphs, where it also bounds the cliques that a graph may have."""
+SCORE_DIGITS = 10
+"""Scores are large, and their differences matter."""
+
+
+def learn_greedy(
+    table: Table,
+    context: Context,
+    *,
+    score: str,
+    penalty: str | None,
+    strength: float | None,
+    space: str,
+    order: int | None,
+    max_treewidth: int | None,
+    likelihood: str | None,
+    limits: Limits,
+    restarts: int,
+    evaluation: Table | None,
+    init: Graph | None,
+) -> Result:
+    """Add and remove features while a score rises.
+
+    Args:
+        score: "likelihood", "bic", "laplace" or "map".
+        penalty: The prior of "map": "block", "l1" or "l2". None suits it to the space.
+        strength: The prior's lambda. None sets it from the size of the table.
+        space: What one step adds or removes: an edge of a "graph", a "factor" or a "feature".
+        order: The most variables in a factor.
+        max_treewidth: A bound that keeps exact inference cheap.
+        likelihood: "exact" or "pseudo". None is exact where that is sure to be cheap.
+        limits: When the search ends.
+        restarts: How often to search again from a random part of the best model.
+        evaluation: Rows on which to score the final model.
+        init: The graph to start from.
+    """
+    _require_categorical(table)
+    problem = LogLinearProblem(table, context, indicators=space == "feature")
+    evaluation_rows = None if evaluation is None else HeldOutRows(problem, evaluation)
+    levels = [len(variable.levels) for variable in problem.design.variables]
+    edges = _first_edges(problem, init)
+    likelihood, cover = _plan_inference(likelihood, max_treewidth, limits, levels, edges)
+    if space == "graph":
+        order = max(order or DEFAULT_CLIQUE_SIZE, _largest_clique(levels, edges))
+    else:
+        order = order or DEFAULT_ORDER
+        if max_treewidth is not None:
+            order = min(order, max_treewidth + 1)
+
+    features = problem.space(order)
+    hypotheses = SPACES[space](features)
+    structure_score = score_named(score, problem.objective(likelihood), features, penalty, strength)
+    search = GreedySearch(hypotheses, structure_score, limits)
+    context.clock.stage = "searching"
+    start = Step(hypotheses.closure(features.groups_over(edges)), cover)
+    best = search.run(start, restarts, context.seed)
+
+    report = {"likelihood": likelihood, "space": space, **_search_report(search, best, score)}
+    if evaluation_rows is not None:
+        elimination = best.cover.later if best.cover else None
+        report["evaluation"] = evaluation_rows.evaluate(best.scored.fit, likelihood, elimination)
+    result = result_of(problem, best.scored.fit, features, report)
+    within_bound = "" if cover is None else " within the bound on the treewidth"
+    if_absent = f"No step that adds it raised the score{within_bound}."
+    for ends, notes in context.notes.items():
+        notes.append(explain_edge(problem, result.graph, ends, if_absent))
+    return result
+
+
+def _require_categorical(table: Table) -> None:
+    continuous = [column.name for column in table.varying() if not column.levels]
+    if continuous:
+        raise InputError(
+            f"mn-greedy needs categorical columns, but these are continuous: {listed(continuous)}. "
+            "Use mn-l1 or mn-indep, or --exclude them."
+        )
+
+
+def _first_edges(problem: LogLinearProblem, init: Graph | None) -> list[Group]:
+    """The required edges and those of the initial graph, without the forbidden ones."""
+    pairs = problem.space(2)
+    edges = {*problem.initial_scopes(init, pairs), *pairs.required}
+    return [(a, b) for a, b in sorted(edges) if pairs.allowed[a, b]]
+
+
+def _plan_inference(
+    likelihood: str | None,
+    max_treewidth: int | None,
+    limits: Limits,
+    levels: list[int],
+    edges: list[Group],
+) -> tuple[str, Cover | None]:
+    """Which likelihood to use, and the cover that keeps the graph narrow, if it has to be."""
+    if max_treewidth is None and likelihood == "pseudo":
+        return "pseudo", None
+    if max_treewidth is None:
+        widest = MOST_CELLS.bit_length()  # any wider clique has too many cells, even if binary
+    elif prod(sorted(levels)[: max_treewidth + 1]) <= MOST_CELLS:
+        widest = max_treewidth
+    else:
+        raise InputError(
+            f"At --max-treewidth {max_treewidth}, one clique has over {MOST_CELLS:,} cells. Lower "
+            "it, or leave it out to use the pseudo-likelihood."
+        )
+    cover = Cover.empty(levels, widest).plus(edges)
+    if max_treewidth is None and likelihood is None:
+        stays_cheap = prod(levels) <= MOST_STATES_FOR_EXACT or limits.steps == 0
+        return ("exact", cover) if cover and stays_cheap else ("pseudo", None)
+    if cover is None:
+        raise InputError(
+            "The graph of --init and the required edges is too wide for exact inference. Raise "
+            "--max-treewidth, or use --likelihood pseudo without it."
+        )
+    return likelihood or "exact", cover
+
+
+def _largest_clique(levels: list[int], edges: list[Group]) -> int:
+    """The size of the first graph's largest clique. One that is too large to fit is refused."""
+    import networkx as nx
+
+    graph: nx.Graph[int] = nx.Graph([(a, b) for a, b in edges])
+    largest = 0
+    for clique in nx.find_cliques(graph):
+        if len(clique) > 2 and prod(levels[v] for v in clique) > MOST_CELLS_IN_A_FACTOR:
+            raise InputError(
+                f"The first graph has a clique of {len(clique)} variables, whose factor has over "
+                f"{MOST_CELLS_IN_A_FACTOR:,} cells. Use --space factor, which starts from pairs."
+            )
+        largest = max(largest, len(clique))
+    return largest
+
+
+def _search_report(search: GreedySearch, best: Model, score_name: str) -> dict[str, Any]:
+    features = best.scored.fit.features
+    report = {
+        "order": search.space.order,
+        "score": {"name": score_name, "value": rounded(best.score, SCORE_DIGITS)},
+        "log_likelihood": rounded(best.scored.log_likelihood, SCORE_DIGITS),
+        "dimension": sum(search.space.dimensions(features).values()),
+        "active_features": len(features.columns),
+        "steps": search.steps,
+        "candidates_scored": search.operators.candidates,
+        "refits": search.score.refits,
+    }
+    if score_name in ("laplace", "map"):
+        report["lambda"] = search.score.penalty.strength
+    if best.cover:
+        report["treewidth"] = best.cover.width
+    return report

@@ -1,0 +1,69 @@
+"""Scoring a model on rows that it was not fitted to."""
+
+from math import log
+from typing import Any
+
+import numpy as np
+
+from sepset.base.arrays import Mask
+from sepset.base.errors import InputError
+from sepset.base.rounding import rounded
+from sepset.data.table import Table
+from sepset.learn.markov.model.design import Design
+from sepset.learn.markov.model.features import Fit
+from sepset.learn.markov.problem import LogLinearProblem
+
+
+class HeldOutRows:
+    """The rows of a table that a model can score, coded as its training rows are.
+
+    The table has the training table's columns and kinds.
+    """
+
+    def __init__(self, problem: LogLinearProblem, table: Table) -> None:
+        usable = _usable_rows(table, problem.table)
+        if not usable.any():
+            raise InputError("Each held-out row has a gap or an unseen level. Check the file.")
+        self._skipped = int((~usable).sum())
+        if self._skipped:
+            problem.warnings.append(
+                f"{self._skipped:,} held-out row(s) have a missing cell or a level never seen in "
+                "training, and are not scored."
+            )
+        self._problem = problem
+        self.design = Design(problem.design.variables, table.take(usable))
+
+    def evaluate(
+        self, fit: Fit, likelihood: str, elimination: dict[int, int] | None = None
+    ) -> dict[str, Any]:
+        """The pseudo-log-likelihood, and the log-likelihood too if the fit used the exact one.
+
+        `elimination` is one that covers the model, if the learner has it.
+        """
+        variables = len(self._problem.table.columns)
+        pseudo = self._mean_log_likelihood(fit, "pseudo", elimination)
+        scores = {"pll_per_variable": rounded(pseudo / variables)}
+        if likelihood == "exact":
+            exact = self._mean_log_likelihood(fit, "exact", elimination)
+            scores["log_likelihood_per_row"] = rounded(exact)
+        return {**scores, "rows": self.design.rows, "rows_skipped": self._skipped}
+
+    def _mean_log_likelihood(
+        self, fit: Fit, likelihood: str, elimination: dict[int, int] | None
+    ) -> float:
+        """In the columns' own units: with z = (x - mean) / scale, p(x) = p(z) / scale."""
+        objective = self._problem.objective(likelihood, self.design)
+        objective.elimination = elimination
+        log_scales = sum(log(variable.scale) for variable in self.design.variables)
+        return -objective.value(fit) - log_scales
+
+
+def _usable_rows(table: Table, training: Table) -> Mask:
+    """The rows with no gap, and no level that the training rows lack."""
+    usable = table.complete_rows()
+    for known in training.columns:
+        if known.levels:
+            column = table.column(known.name)
+            is_seen = [level in known.levels for level in column.levels or ()]
+            usable &= np.array([*is_seen, False])[column.values]  # a gap's code is -1
+    return usable

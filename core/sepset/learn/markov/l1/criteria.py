@@ -1,0 +1,105 @@
+"""The criteria that compare the solutions along a path of penalties."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sepset.learn.markov.held_out import HeldOutRows
+from sepset.learn.markov.l1.solver import Solver
+from sepset.learn.markov.model.design import Design
+from sepset.learn.markov.model.features import Fit, Group
+from sepset.learn.markov.objectives.complexity import complexity
+from sepset.learn.markov.objectives.objective import Objective
+from sepset.learn.markov.objectives.penalty import Penalty
+from sepset.learn.markov.problem import LogLinearProblem
+
+FOLDS = 5
+"""Of cross-validation. Each costs a whole path."""
+EBIC_GAMMA = 0.5
+"""The value that Foygel and Drton (2010) advise for graphs."""
+PATH_TOLERANCE = 1e-4
+"""Solutions on the path are only compared, so they need less precision than the final one."""
+REFIT_TOLERANCE = 1e-3
+"""Only a refit's loss is used, and near the optimum its error is second order in the gradient."""
+
+
+class PathScore(NamedTuple):
+    value: float  # lower is better
+    refitted: bool  # whether it is the score of the weights without the penalty's shrinkage
+
+
+PathCriterion = Callable[[Penalty, Fit], PathScore]
+"""Scores the solution at a penalty."""
+
+
+class InformationCriterion:
+    """The extended BIC of a solution's active features, on refitted weights. γ = 0 gives BIC."""
+
+    def __init__(self, solver: Solver, gamma: float) -> None:
+        self._solver = solver
+        self._gamma = gamma
+        self._scores: dict[frozenset[Group], PathScore] = {}
+
+    def __call__(self, _: Penalty, fit: Fit) -> PathScore:
+        support = frozenset(fit.features.groups)
+        if support not in self._scores:
+            objective = self._solver.objective
+            deviance = 2 * objective.design.rows * self._solver.refit(fit, REFIT_TOLERANCE).loss
+            cost = complexity(objective, self._solver.space, fit.features, self._gamma)
+            self._scores[support] = PathScore(deviance + cost, refitted=True)
+        return self._scores[support]
+
+
+class Fold(NamedTuple):
+    solver: Solver  # on the training rows
+    held_out: Objective  # on the others
+
+
+class HeldOutLoss:
+    """The mean loss on rows that the fit did not see, with or without a refit: the lower."""
+
+    def __init__(self, path_solver: Solver, folds: Sequence[Fold]) -> None:
+        self._path_solver = path_solver
+        self._folds = folds
+
+    def __call__(self, penalty: Penalty, fit: Fit) -> PathScore:
+        shrunken_loss = refitted_loss = 0.0
+        for solver, held_out in self._folds:
+            is_solved = solver is self._path_solver
+            shrunken = fit if is_solved else solver.solve(penalty, PATH_TOLERANCE).fit
+            shrunken_loss += held_out.value(shrunken) / len(self._folds)
+            if penalty.lasso:
+                refitted = solver.refit(shrunken, REFIT_TOLERANCE).fit
+                refitted_loss += held_out.value(refitted) / len(self._folds)
+        # A ridge selects nothing, so its refit would be the full model at every penalty.
+        if penalty.lasso and refitted_loss < shrunken_loss:
+            return PathScore(refitted_loss, refitted=True)
+        return PathScore(shrunken_loss, refitted=False)
+
+
+def criterion_for(
+    name: str, problem: LogLinearProblem, solver: Solver, validation: HeldOutRows | None
+) -> PathCriterion:
+    """The loss on the validation rows if there are any, and else "cv", "ebic" or "bic"."""
+    if validation is not None:
+        held_out = problem.objective(solver.objective.name, validation.design)
+        return HeldOutLoss(solver, [Fold(solver, held_out)])
+    if name == "cv":
+        return HeldOutLoss(solver, _random_folds(problem, solver))
+    return InformationCriterion(solver, EBIC_GAMMA if name == "ebic" else 0.0)
+
+
+def _random_folds(problem: LogLinearProblem, solver: Solver) -> list[Fold]:
+    """The rows are sorted before they are shuffled, so their order in the table does not matter."""
+    table = problem.table
+    likelihood = solver.objective.name
+    shuffled = np.random.default_rng(problem.context.seed).permutation(table.row_order())
+    folds = []
+    for left_out in np.array_split(shuffled, min(FOLDS, table.rows)):
+        training = Design(problem.design.variables, table.take(np.setdiff1d(shuffled, left_out)))
+        held_out = Design(problem.design.variables, table.take(left_out))
+        space = problem.space(solver.space.order, training)
+        fold_solver = Solver(problem.objective(likelihood, training), space)
+        folds.append(Fold(fold_solver, problem.objective(likelihood, held_out)))
+    return folds

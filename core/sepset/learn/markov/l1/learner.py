@@ -1,0 +1,158 @@
+"""Learning a Markov network by penalising its weights."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+from sepset.base.rounding import rounded
+from sepset.data.table import Table
+from sepset.graph.graph import Graph
+from sepset.learn.context import Context
+from sepset.learn.markov.held_out import HeldOutRows
+from sepset.learn.markov.l1.criteria import REFIT_TOLERANCE, criterion_for
+from sepset.learn.markov.l1.pac import PacTarget, pac_bound
+from sepset.learn.markov.l1.path import FIRST_RIDGE, PathPoint, best_point, first_penalty, walk_path
+from sepset.learn.markov.l1.solver import TOLERANCE, Solver
+from sepset.learn.markov.model.features import Group
+from sepset.learn.markov.model.space import Space
+from sepset.learn.markov.objectives.penalty import Penalty
+from sepset.learn.markov.outcome import explain_edge, result_of
+from sepset.learn.markov.problem import LogLinearProblem
+from sepset.results.result import Result
+
+FINAL_REFIT_TOLERANCE = 10 * TOLERANCE
+"""The last refit decides no edge, only the digits of the weights."""
+
+
+def learn_l1(
+    table: Table,
+    context: Context,
+    *,
+    penalty: str,
+    order: int,
+    likelihood: str | None,
+    strength: float | None,
+    criterion: str,
+    validation: Table | None,
+    evaluation: Table | None,
+    init: Graph | None,
+    pac: PacTarget | None,
+) -> Result:
+    """Minimise the loss plus a penalty. The features whose weights are not zero give the edges.
+
+    Args:
+        penalty: "block" on whole factors, "l1" on single features, or "l2".
+        order: The most variables in a feature.
+        likelihood: "exact" or "pseudo". None is exact just when all columns are continuous.
+        strength: The penalty's lambda. None picks the best on a path of them.
+        criterion: What is best on the path: "ebic", "bic", "cv" or "validation".
+        validation: The rows of the criterion "validation".
+        evaluation: Rows on which to score the final model.
+        init: A graph whose edges are tried first. The optimum does not depend on it.
+        pac: The target for which to report Theorem 20.4's bound.
+    """
+    problem = LogLinearProblem(table, context, indicators=penalty == "l1")
+    evaluation_rows = None if evaluation is None else HeldOutRows(problem, evaluation)
+    if likelihood is None:
+        likelihood = "exact" if problem.kinds == {"continuous"} else "pseudo"
+    space = problem.space(order)
+    solver = Solver(problem.objective(likelihood), space)
+    details: dict[str, Any] = {"penalty": penalty, "order": order}
+    if pac is not None:
+        details["pac"] = pac_bound(problem.design, space.order, pac)
+    hints = space.groups_over(problem.initial_scopes(init, space))
+    if likelihood == "exact" and "categorical" in problem.kinds:
+        _refuse_if_too_wide(problem, solver, penalty, strength)
+
+    if strength is None:
+        path = _path(problem, solver, penalty, criterion, validation, hints)
+        details["select"] = criterion
+        details["path"] = [_point_report(point, space) for point in path]
+        best = best_point(path)
+        chosen = best.penalty
+        wants_refit = best.score.refitted
+        solver.fit = best.fit
+        hints = []
+    else:
+        chosen = _penalty_of(penalty, strength or 0.0)
+        wants_refit = False
+
+    context.clock.stage = "fitting"
+    fit, violation = solver.solve(chosen, hints=hints)
+    if violation > TOLERANCE and not context.clock.expired:
+        problem.warnings.append(
+            f"The fit did not converge: the optimality condition is off by {violation:.2g}. "
+            "Use a larger --lambda."
+        )
+    refitted = wants_refit and not context.clock.expired
+    report: dict[str, Any] = {
+        "likelihood": likelihood,
+        "lambda": chosen.strength,
+        "kkt_violation": rounded(violation, 2),
+        "converged": violation <= TOLERANCE,
+        "features_checked": "all" if space.order == 2 or space.is_small else "grown",
+        "refitted": refitted,
+        "active_features": len(fit.weights),
+        **solver.counts,
+        **details,
+    }
+    if refitted:
+        fit = solver.refit(fit, FINAL_REFIT_TOLERANCE).fit
+    if evaluation_rows is not None:
+        report["evaluation"] = evaluation_rows.evaluate(fit, likelihood)
+    result = result_of(problem, fit, space, report)
+    _explain(problem, solver, chosen, result.graph)
+    return result
+
+
+def _penalty_of(kind: str, strength: float) -> Penalty:
+    """The kinds "block" and "l1" differ in how the features are grouped, not in the penalty."""
+    return Penalty(ridge=strength) if kind == "l2" else Penalty(lasso=strength)
+
+
+def _path(
+    problem: LogLinearProblem,
+    solver: Solver,
+    kind: str,
+    criterion: str,
+    validation: Table | None = None,
+    hints: Sequence[Group] = (),
+) -> list[PathPoint]:
+    problem.context.clock.stage = "path"
+    first = first_penalty(solver, kind)
+    validation_rows = None if validation is None else HeldOutRows(problem, validation)
+    score = criterion_for(criterion, problem, solver, validation_rows)
+    return walk_path(solver, first, score, hints, problem.warnings)
+
+
+def _refuse_if_too_wide(
+    problem: LogLinearProblem, exact: Solver, kind: str, strength: float | None
+) -> None:
+    """The pseudo-likelihood soon shows about what graph the exact one would have to handle."""
+    pseudo = Solver(problem.objective("pseudo"), exact.space)
+    if strength is not None:  # its gradients are about twice as steep
+        fit = pseudo.solve(_penalty_of(kind, 2 * strength), REFIT_TOLERANCE).fit
+    elif kind == "l2":
+        fit = pseudo.solve(Penalty(ridge=FIRST_RIDGE), REFIT_TOLERANCE).fit
+    else:
+        fit = best_point(_path(problem, pseudo, kind, "ebic")).fit
+    exact.objective.over(fit.features)  # builds the junction tree, or raises TooWideError
+
+
+def _point_report(point: PathPoint, space: Space) -> dict[str, Any]:
+    scopes = {space.scope(group) for group in point.fit.features.groups}
+    edges = {(a, b) for scope in scopes for a, b in combinations(scope, 2) if a != b}
+    return {
+        "lambda": point.penalty.strength,
+        "edges": len(edges),
+        "score": rounded(point.score.value),
+    }
+
+
+def _explain(problem: LogLinearProblem, solver: Solver, penalty: Penalty, graph: Graph) -> None:
+    """An edge is absent because it meets the optimality condition at zero (Proposition 20.5)."""
+    space = solver.space
+    for ends, notes in problem.context.notes.items():
+        gradient = solver.gradient_of(space.groups_over(space.scopes_of([ends])))
+        if_absent = f"Its gradient, {gradient:.3g}, does not exceed lambda, {penalty.strength:.3g}."
+        notes.append(explain_edge(problem, graph, ends, if_absent))

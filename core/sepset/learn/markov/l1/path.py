@@ -1,0 +1,85 @@
+"""Choosing the penalty: walk down a path of them, and score each solution."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sepset.base.rounding import rounded
+from sepset.learn.markov.l1.criteria import PATH_TOLERANCE, PathCriterion, PathScore
+from sepset.learn.markov.l1.solver import Solver
+from sepset.learn.markov.model.features import Fit, Group
+from sepset.learn.markov.objectives.penalty import Penalty
+from sepset.models.inference.junction import TooWideError
+
+DECAY = 0.01 ** (1 / 29)
+"""The ratio of each penalty to the one before. The 30th is a hundredth of the first."""
+MOST_PENALTIES = 60
+PATIENCE = 4
+"""The path ends after so many new models in a row that score no better than the best."""
+PENALTY_DIGITS = 4
+"""Penalties are rounded, so that the reported one can be typed in to get the same model."""
+FIRST_RIDGE = 10.0
+"""No ridge makes the weights zero. This one is ten times a feature's variance, and comes close."""
+LASSO_MARGIN = 1.001
+"""Keeps the first lasso above the steepest gradient, even after rounding."""
+
+
+class PathPoint(NamedTuple):
+    penalty: Penalty
+    fit: Fit
+    score: PathScore
+
+
+def first_penalty(solver: Solver, kind: str) -> Penalty:
+    """A penalty so strong that the variables are independent, or nearly. Ask before any solve."""
+    steepest = solver.steepest()  # this also fits the free weights, from which the path starts
+    if kind == "l2":
+        return Penalty(ridge=FIRST_RIDGE)
+    return Penalty(lasso=steepest * LASSO_MARGIN if steepest else 1.0)
+
+
+def walk_path(
+    solver: Solver,
+    first: Penalty,
+    criterion: PathCriterion,
+    hints: Iterable[Group],
+    warnings: list[str],
+) -> list[PathPoint]:
+    """Solve at ever weaker penalties, until the score stops improving.
+
+    `hints` are groups for the first solution to try.
+    """
+    path: list[PathPoint] = []
+    setbacks = 0
+    for step in range(MOST_PENALTIES):
+        penalty = _weakened(first, DECAY**step)
+        try:
+            fit = solver.solve(penalty, PATH_TOLERANCE, hints if step == 0 else ()).fit
+            path.append(PathPoint(penalty, fit, criterion(penalty, fit)))
+        except TooWideError:
+            if not path:
+                raise
+            if setbacks == 0:
+                warnings.append(
+                    "The path ended while its score was still improving, since denser graphs are "
+                    "too wide for exact inference. Use --likelihood pseudo to go further."
+                )
+            break
+        if best_point(path) is path[-1]:
+            setbacks = 0
+        elif path[-1].score != path[-2].score:  # the same score means the same model
+            setbacks += 1
+        if setbacks == PATIENCE or not solver.objective.clock.tick(step, MOST_PENALTIES):
+            break
+    return path
+
+
+def best_point(path: Sequence[PathPoint]) -> PathPoint:
+    """Of equal scores, the one at the strongest penalty."""
+    return min(path, key=lambda point: point.score.value)
+
+
+def _weakened(penalty: Penalty, factor: float) -> Penalty:
+    return Penalty(
+        lasso=rounded(penalty.lasso * factor, PENALTY_DIGITS),
+        ridge=rounded(penalty.ridge * factor, PENALTY_DIGITS),
+    )

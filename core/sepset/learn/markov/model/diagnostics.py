@@ -1,0 +1,43 @@
+"""Warnings about data that leave some weights to the penalty alone."""
+
+import numpy as np
+
+from sepset.base.errors import listed
+from sepset.data.twins import twins_warning
+from sepset.learn.markov.model.design import Design
+
+PERFECT_CORRELATION = 1 - 1e-9
+"""Above this, two columns differ only by their units and by rounding."""
+SINGULAR_EIGENVALUE = 1e-6
+"""Below this variance, a combination of standardised columns counts as constant."""
+
+
+def design_warnings(design: Design) -> list[str]:
+    warnings = _collinearity_warnings(design)
+    if len(design.variables) >= design.rows:
+        warnings.append("There are no more rows than columns, so only strong edges can show.")
+    with_single_row = [
+        variable.name
+        for variable in design.variables
+        if variable.levels and round(variable.frequencies.min() * design.rows) <= 1
+    ]
+    if with_single_row:
+        names = listed(with_single_row)
+        warnings.append(f"A level is seen only once in {names}. Its weights are unsure.")
+    return warnings
+
+
+def _collinearity_warnings(design: Design) -> list[str]:
+    continuous = [v for v, variable in enumerate(design.variables) if not variable.levels]
+    if not continuous:
+        return []
+    values = design.values[design.starts[continuous]]
+    correlations = (values * design.shares) @ values.T
+    twins = np.argwhere(np.triu(np.abs(correlations), 1) > PERFECT_CORRELATION)
+    if len(twins):
+        return [twins_warning([design.variables[continuous[i]].name for i in twins[0]])]
+    # With too few rows the matrix is always singular, and that has a warning of its own.
+    has_enough_rows = len(continuous) < design.rows
+    if has_enough_rows and np.linalg.eigvalsh(correlations)[0] < SINGULAR_EIGENVALUE:
+        return ["The covariance is nearly singular: a column follows from others."]
+    return []

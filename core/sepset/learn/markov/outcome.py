@@ -1,0 +1,34 @@
+"""From fitted weights to a result, and to the reasons for its edges."""
+
+from typing import Any
+
+from sepset.graph.graph import Graph, Pair
+from sepset.learn.markov.model.export import network_of
+from sepset.learn.markov.model.features import Fit
+from sepset.learn.markov.model.space import Space
+from sepset.learn.markov.problem import LogLinearProblem
+from sepset.results.result import Result
+
+
+def result_of(problem: LogLinearProblem, fit: Fit, space: Space, report: dict[str, Any]) -> Result:
+    """The network, its graph, and the learner's report with the table's facts and warnings."""
+    network = network_of(fit, space, problem.table)
+    graph = network.graph()
+    for a, b in problem.knowledge.required_edges:  # even at a constant column
+        graph.join(a, b)
+        graph.attributes(a, b).setdefault("weight", 0.0)
+    report = {**problem.table.describe(), **report, "warnings": problem.warnings}
+    return Result(graph, report, model=network)
+
+
+def explain_edge(problem: LogLinearProblem, graph: Graph, ends: Pair, if_absent: str) -> str:
+    """Why a pair has an edge or has none. `if_absent` is the learner's own reason for none."""
+    if problem.knowledge.forbids_edge(*ends):
+        return "The knowledge forbids this edge."
+    if graph.adjacent(*ends):
+        weight = graph.attributes(*ends)["weight"]
+        return f"The model holds it with weight {weight:.3g}."
+    for name in ends:
+        if problem.table.column(name).is_constant:
+            return f"{name} is constant, so it depends on nothing."
+    return if_absent

@@ -1,0 +1,68 @@
+"""What both learners of log-linear models start from: the coded rows and the knowledge."""
+
+from sepset.base.errors import InputError, require_known
+from sepset.data.prepare import without_gaps
+from sepset.data.table import Table
+from sepset.graph.graph import Graph
+from sepset.graph.patterns import moral_graph
+from sepset.learn.context import Context
+from sepset.learn.markov.model.design import Design
+from sepset.learn.markov.model.diagnostics import design_warnings
+from sepset.learn.markov.model.features import Group
+from sepset.learn.markov.model.space import Space
+from sepset.learn.markov.objectives.exact import ExactLikelihood
+from sepset.learn.markov.objectives.gaussian import GaussianLikelihood
+from sepset.learn.markov.objectives.objective import Objective
+from sepset.learn.markov.objectives.pseudo import PseudoLikelihood
+
+
+class LogLinearProblem:
+    """A table's complete rows, coded for a log-linear model.
+
+    With `indicators`, each level has a feature that enters a model alone. Without, all the
+    features over a set of variables enter together, as one factor.
+    """
+
+    def __init__(self, table: Table, context: Context, indicators: bool) -> None:
+        self.context = context
+        self.table = without_gaps(table)
+        self.warnings = list(self.table.warnings)
+        self.knowledge = context.knowledge.undirected(self.warnings)
+        if not self.table.varying():
+            raise InputError("No column varies, so there is nothing to learn. Add rows.")
+        self.design = Design.of(self.table, indicators)
+        self.kinds = {column.kind for column in self.table.varying()}
+        self.warnings += design_warnings(self.design)
+        self._by_factor = not indicators
+
+    def space(self, order: int, design: Design | None = None) -> Space:
+        """The features over at most `order` variables that the knowledge allows."""
+        if order > 2 and "continuous" in self.kinds:
+            raise InputError("Continuous columns allow pairwise features only. Use --order 2.")
+        return Space(
+            design or self.design,
+            order,
+            self._by_factor,
+            forbidden=self.knowledge.forbidden,
+            required=self.knowledge.required_edges,
+        )
+
+    def objective(self, likelihood: str, design: Design | None = None) -> Objective:
+        """The "pseudo" or "exact" likelihood of the training rows, or of another design's."""
+        kind: type[Objective]
+        if likelihood == "pseudo":
+            kind = PseudoLikelihood
+        elif len(self.kinds) > 1:
+            raise InputError("A mixed table has no exact likelihood. Use --likelihood pseudo.")
+        elif "continuous" in self.kinds:
+            kind = GaussianLikelihood
+        else:
+            kind = ExactLikelihood
+        return kind(design or self.design, self.context.clock, self.context.threads)
+
+    def initial_scopes(self, init: Graph | None, space: Space) -> list[Group]:
+        """The edges of the graph to start from. A directed graph stands for its moral graph."""
+        if init is None:
+            return []
+        require_known(init.nodes, self.table.names, "--init")
+        return space.scopes_of(moral_graph(init).pairs())
