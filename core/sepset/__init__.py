@@ -18,9 +18,8 @@ from sepset.base.errors import InputError
 from sepset.base.files import require_writable, write_files
 from sepset.formats import FORMATS, format_of, load
 from sepset.graph.graph import Edge, Graph
-from sepset.learn.constraint.faithfulness import Witness
 from sepset.results.result import Result
-from sepset.results.verdict import Verdict
+from sepset.results.verdict import Verdict, Witness
 
 __all__ = [
     "FORMATS",

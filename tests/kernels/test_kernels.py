@@ -26,7 +26,14 @@ from sepset.options import SourceOptions
 def traced(frame, queries, exhaustive=True, rows_per_df=0, **options):
     """The findings, and a record of each test that was run."""
     options = SourceOptions(**options)
-    source = TableSource(read_table(frame, options), options, rows_per_df)
+    source = TableSource(
+        read_table(frame, options),
+        test=options.test,
+        alpha=options.alpha,
+        df=options.df,
+        threads=options.threads,
+        rows_per_df=rows_per_df,
+    )
     source.ledger = Ledger(stream := io.BytesIO())
     findings = source.search(queries, exhaustive)
     trace = pd.read_csv(io.BytesIO(stream.getvalue()), keep_default_na=False)

@@ -51,7 +51,13 @@ def read_input(data: "Data | None", options: TableOptions) -> Table | Source:
 @contextmanager
 def asking(given: Table | Source, options: SourceOptions, clock: Clock) -> Iterator[Source]:
     """The source to question, with its trace file open."""
-    source = TableSource(given, options) if isinstance(given, Table) else given
+    source = (
+        TableSource(
+            given, test=options.test, alpha=options.alpha, df=options.df, threads=options.threads
+        )
+        if isinstance(given, Table)
+        else given
+    )
     source.clock = clock
     if options.trace is None:
         yield source

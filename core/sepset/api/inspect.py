@@ -7,7 +7,7 @@ import numpy as np
 from sepset.api.inputs import Data
 from sepset.base.errors import require_choice
 from sepset.data.table import Column
-from sepset.independence.table import choose_test
+from sepset.independence.registry import choose_test
 from sepset.options import TESTS, TableOptions
 
 

@@ -57,7 +57,14 @@ def _table_source(table: Table, names: list[str], options: SourceOptions) -> Sou
     """Only the named columns, so that their kinds alone pick the test. It runs however sparse."""
     by_name = {column.name: column for column in table.columns}
     columns = [by_name[name] for name in names]
-    source = TableSource(replace(table, columns=columns), options, rows_per_df=0)
+    source = TableSource(
+        replace(table, columns=columns),
+        test=options.test,
+        alpha=options.alpha,
+        df=options.df,
+        threads=options.threads,
+        rows_per_df=0,
+    )
     x_levels, y_levels, *given = (len(column.levels or ()) for column in columns)
     classic_df = (x_levels - 1) * (y_levels - 1) * math.prod(given)
     if len(given) >= 3 and table.rows < ROWS_PER_DF * classic_df:

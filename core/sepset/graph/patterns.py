@@ -58,6 +58,19 @@ def extension(pattern: Graph) -> Graph:
     return representative(Orientation(pattern.copy()))
 
 
+def extend(state: Orientation, warnings: list[str]) -> bool:
+    """Make the pattern a DAG. Returns whether that took no new collider."""
+    before = colliders(state.graph)
+    added = colliders(representative(state)) - before
+    if added:
+        x, z, y = min(added)
+        warnings.append(
+            "The pattern has no consistent extension. This DAG keeps all its edges and arrows, "
+            f"and adds {len(added)} collider(s), such as {x} -> {z} <- {y}."
+        )
+    return not added
+
+
 def is_pattern(graph: Graph) -> bool:
     """Whether the graph is exactly the pattern of some DAG."""
     return pattern_of(extension(graph)) == graph

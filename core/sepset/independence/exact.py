@@ -11,42 +11,20 @@ from sepset.graph.graph import Graph, pair
 from sepset.graph.paths import connected, topological_order
 from sepset.graph.patterns import extension
 from sepset.graph.statements import Statement
-from sepset.independence.query import Finding, Given, Query, Votes
-from sepset.independence.source import Source
+from sepset.independence.query import Given
+from sepset.independence.walk import WalkingSource
 
 
-class ExactSource(Source):
+class ExactSource(WalkingSource):
+    """Its p is 1 where a statement holds, and 0 where it does not."""
+
     exact = True
 
     @abstractmethod
     def holds(self, x: str, y: str, given: Given) -> bool: ...
 
-    def search(self, queries: list[Query], exhaustive: bool = False) -> list[Finding]:
-        return [self._answer(query, exhaustive, i, len(queries)) for i, query in enumerate(queries)]
-
-    def _answer(self, query: Query, exhaustive: bool, done: int, total: int) -> Finding:
-        first, separators = None, []
-        for given in query.subsets():
-            if not self.clock.tick(done, total):
-                break
-            first = given if first is None else first
-            holds = self.holds(query.x, query.y, given)
-            self.ledger.count([(len(given), 1)])
-            self.ledger.trace(query.x, query.y, given, holds)
-            if holds:
-                separators.append(given)
-                if not exhaustive:
-                    break
-        votes = tuple(_votes(name, separators) for name in query.watch)
-        if separators:
-            return Finding(separators[0], 0.0, votes=votes)
-        return Finding(first, votes=votes)
-
-
-def _votes(name: str, separators: list[Given]) -> Votes:
-    inside = sum(name in given for given in separators)
-    outside = len(separators) - inside
-    return Votes(inside, 0.0 if inside else -inf, outside, 0.0 if outside else -inf)
+    def log_p(self, x: str, y: str, given: Given) -> float:
+        return 0.0 if self.holds(x, y, given) else -inf
 
 
 class Statements(ExactSource):

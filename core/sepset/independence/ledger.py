@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 from sepset.base.cells import shield, to_csv
@@ -27,19 +27,29 @@ class Ledger:
         return self._trace is not None
 
     def count(self, by_depth: Iterable[tuple[int, int]]) -> None:
+        """Add tests, as pairs: the size of their conditioning sets, and their number."""
         for depth, tests in by_depth:
             self.by_phase[self.phase] += tests
             if tests and self.phase in SKELETON_PHASES:
                 self.by_depth[depth] += tests
 
-    def trace(self, x: str, y: str, given: Given, holds: bool, outcome: Sequence[Any] = ()) -> None:
-        """Write one test. A table's `outcome` is its statistic, df, log p and rows."""
+    def trace(
+        self,
+        x: str,
+        y: str,
+        given: Given,
+        holds: bool,
+        statistic: float | None = None,
+        df: int | None = None,
+        log_p: float | None = None,
+        rows: int | None = None,
+    ) -> None:
+        """Write one test. What a source does not know is left empty."""
         if self._trace:
-            statistic, df, log_p, rows = outcome or (None,) * 4
             names = shield(x), shield(y), shield(" ".join(map(quote, given)))
             p = None if log_p is None else math.exp(log_p)
-            verdict = "true" if holds else "false"
-            row = [self.phase, *names, len(given), statistic, df, p, verdict, rows]
+            independent = "true" if holds else "false"
+            row = [self.phase, *names, len(given), statistic, df, p, independent, rows]
             self._trace.write(to_csv([row]).encode())
 
     def report(self) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from heapq import merge
 from itertools import combinations
+from math import inf
 from typing import NamedTuple
 
 Given = tuple[str, ...]
@@ -51,12 +52,22 @@ class Votes(NamedTuple):
     separators_without: int
     log_p_without: float
 
+    def plus(self, with_variable: bool, log_p: float, separates: bool) -> "Votes":
+        """These votes, and that of one more set."""
+        n_with, log_p_with, n_without, log_p_without = self
+        if with_variable:
+            return Votes(n_with + separates, max(log_p_with, log_p), n_without, log_p_without)
+        return Votes(n_with, log_p_with, n_without + separates, max(log_p_without, log_p))
+
+
+NO_VOTES = Votes(0, -inf, 0, -inf)
+
 
 class Finding(NamedTuple):
     """The weakest association that a query met. An exact source has a p of 0 or 1."""
 
     given: Given | None = None  # None: no test could be run
-    log_p: float = float("-inf")
+    log_p: float = -inf
     statistic: float | None = None
     df: int | None = None
     skipped: int = 0

@@ -51,6 +51,7 @@ class Source(ABC):
     def __init__(self, nodes: Sequence[str], alpha: float = 0.5) -> None:
         self.nodes = list(nodes)  # as the user ordered them
         self.variables = sorted(nodes)  # those that can depend on others
+        self.alpha = alpha
         self.log_alpha = math.log(alpha)
         self.warnings: list[str] = []
         self.ledger = Ledger()

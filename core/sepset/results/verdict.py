@@ -3,8 +3,22 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from sepset.learn.constraint.faithfulness import Witness
+from sepset.graph.statements import Statement
 from sepset.results.result import Result
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A statement on which the graph and the source disagree. Only data gives p-values."""
+
+    x: tuple[str, ...]
+    y: tuple[str, ...]
+    given: tuple[str, ...]
+    p: float | None = None
+    p_adjusted: float | None = None
+
+    def __str__(self) -> str:
+        return str(Statement(self.x, self.y, self.given))
 
 
 @dataclass(repr=False)

@@ -5,26 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from sepset.graph.statements import Statement
 from sepset.independence.query import ANY_SIZE, Query
 from sepset.independence.source import Source
 from sepset.learn.constraint.claims import Claim
+from sepset.results.verdict import Witness
 
 BATCH = 20_000
-
-
-@dataclass(frozen=True)
-class Witness:
-    """A statement on which the graph and the source disagree. Only data gives p-values."""
-
-    x: tuple[str, ...]
-    y: tuple[str, ...]
-    given: tuple[str, ...]
-    p: float | None = None
-    p_adjusted: float | None = None
-
-    def __str__(self) -> str:
-        return str(Statement(self.x, self.y, self.given))
 
 
 @dataclass

@@ -9,14 +9,14 @@ from sepset.independence.source import Source
 from sepset.learn.constraint.skeleton import Skeleton
 
 MOST_TESTS = 10**9
-WAY_OUT = "Use pc, or fci without --exhaustive, or bound it with --max-depth."
+ADVICE = "Use pc, or fci without --exhaustive, or bound it with --max-depth."
 
 
 def separators_basic(
-    source: Source, max_depth: int | None, exhaustive: bool = False, way_out: str = WAY_OUT
+    source: Source, max_depth: int | None, exhaustive: bool = False, advice: str = ADVICE
 ) -> Skeleton:
     """Figure 1, with small sets first. An exhaustive run goes on past a pair's first separator."""
-    refuse_if_too_large(len(source.variables), max_depth, MOST_TESTS, way_out)
+    refuse_if_too_large(len(source.variables), max_depth, MOST_TESTS, advice)
     skeleton = Skeleton(source, max_depth)
     everything = (source.variables,)
     source.clock.stage = "all subsets"
@@ -37,9 +37,9 @@ def worst_case(variables: int, max_depth: int | None = None) -> int:
     return comb(variables, 2) * sum(comb(others, size) for size in range(max_depth + 1))
 
 
-def refuse_if_too_large(variables: int, max_depth: int | None, most: int, way_out: str) -> None:
+def refuse_if_too_large(variables: int, max_depth: int | None, most: int, advice: str) -> None:
     if (tests := worst_case(variables, max_depth)) > most:
         raise InputError(
             f"All subsets of {variables} variables could take about 10^{log10(tests):.1f} tests, "
-            f"and the limit is 10^{log10(most):.0f}. {way_out}"
+            f"and the limit is 10^{log10(most):.0f}. {advice}"
         )

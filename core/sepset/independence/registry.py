@@ -1,0 +1,95 @@
+"""The statistical tests of a table. To add one, write its `prepare` and enter it in `TESTS`."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from sepset import _kernels
+from sepset.base.errors import InputError, listed
+from sepset.data.encode import as_bitsets, as_correlations
+from sepset.data.table import Column
+
+Searcher: TypeAlias = "_kernels._Searcher"
+
+
+class Setup(NamedTuple):
+    """What a test is prepared from."""
+
+    columns: list[Column]
+    rows: int
+    classic_df: bool  # whether empty cells count towards the degrees of freedom too
+    rows_per_df: float
+    threads: int
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+
+class IndependenceTest(NamedTuple):
+    prepare: Callable[[Setup], Searcher]
+    kind: str | None  # of the columns that it takes; None if it takes both
+
+
+def _contingency(setup: Setup, pearson: bool) -> Searcher:
+    codes = as_bitsets(setup.columns, setup.rows, setup.threads)
+    return _kernels.ContingencySearcher(
+        setup.names, codes, pearson, setup.classic_df, setup.rows_per_df, setup.threads
+    )
+
+
+def _g2(setup: Setup) -> Searcher:
+    """G² = 2 Σ observed · ln(observed / expected), over the cells of the contingency table."""
+    return _contingency(setup, pearson=False)
+
+
+def _chi2(setup: Setup) -> Searcher:
+    """Pearson's χ² = Σ (observed - expected)² / expected, over the same cells."""
+    return _contingency(setup, pearson=True)
+
+
+def _fisher_z(setup: Setup) -> Searcher:
+    """z = atanh(r) · √(rows - |given| - 3), where r is the partial correlation."""
+    if not setup.columns:  # there is nothing to correlate, and no test will be asked for
+        return _g2(setup)
+    correlations = as_correlations(setup.columns, setup.rows)
+    return _kernels.GaussianSearcher(setup.names, correlations, setup.threads)
+
+
+def _mixed(setup: Setup) -> Searcher:
+    """For columns of both kinds. Among categorical ones alone, it is G²."""
+    if all(column.levels for column in setup.columns):
+        return _g2(setup)
+    codes = as_bitsets(setup.columns, setup.rows, setup.threads)
+    correlations = as_correlations(setup.columns, setup.rows)
+    return _kernels.MixedSearcher(
+        setup.names, codes, correlations, setup.classic_df, setup.rows_per_df, setup.threads
+    )
+
+
+TESTS: dict[str, IndependenceTest] = {
+    "g2": IndependenceTest(_g2, "categorical"),
+    "chi2": IndependenceTest(_chi2, "categorical"),
+    "fisher-z": IndependenceTest(_fisher_z, "continuous"),
+    "mixed": IndependenceTest(_mixed, None),
+}
+
+
+def choose_test(columns: Sequence[Column], test: str) -> str:
+    """The name of the test to run. Refuses one that does not suit the columns."""
+    names = {
+        "categorical": [column.name for column in columns if column.levels],
+        "continuous": [column.name for column in columns if not column.levels],
+    }
+    if test == "auto":
+        if not names["continuous"]:
+            return "g2"
+        return "mixed" if names["categorical"] else "fisher-z"
+
+    wanted = TESTS[test].kind
+    for kind, of_kind in names.items():
+        if of_kind and wanted not in (None, kind):
+            raise InputError(
+                f"--test {test} is for {wanted} columns, but these are {kind}: "
+                f"{listed(of_kind)}. Use --test auto, or name them in --{wanted}."
+            )
+    return test

@@ -1,0 +1,50 @@
+"""The walk over a query's subsets, for sources that answer one question at a time in Python."""
+
+from abc import abstractmethod
+from math import inf
+
+from sepset.independence.query import NO_VOTES, Finding, Given, Query
+from sepset.independence.source import Source
+
+
+class WalkingSource(Source):
+    """A subclass gives `log_p`. The search, the counts, the votes and the trace follow from it."""
+
+    @abstractmethod
+    def log_p(self, x: str, y: str, given: Given) -> float | None:
+        """The log of the p-value of I(x, y | given), or None if the test cannot be run."""
+
+    def search(self, queries: list[Query], exhaustive: bool = False) -> list[Finding]:
+        return [
+            self._answer(query, exhaustive, done, len(queries))
+            for done, query in enumerate(queries)
+        ]
+
+    def _answer(self, query: Query, exhaustive: bool, done: int, total: int) -> Finding:
+        best_given, best_log_p = None, -inf  # the first separator, or else the weakest association
+        votes = [NO_VOTES] * len(query.watch)
+        skipped = 0
+        for given in query.subsets():
+            if not self.clock.tick(done, total):
+                break
+            log_p = self.log_p(query.x, query.y, given)
+            if log_p is None:
+                skipped += 1
+                continue
+            separates = log_p > self.log_alpha
+            self._record(query, given, log_p, separates)
+            for i, name in enumerate(query.watch):
+                votes[i] = votes[i].plus(name in given, log_p, separates)
+            has_separator = best_log_p > self.log_alpha
+            if best_given is None or (log_p > best_log_p and not has_separator):
+                best_given, best_log_p = given, log_p
+            if separates and not exhaustive:
+                break
+        self.ledger.skipped += skipped
+        return Finding(best_given, best_log_p, skipped=skipped, votes=tuple(votes))
+
+    def _record(self, query: Query, given: Given, log_p: float, separates: bool) -> None:
+        self.ledger.count([(len(given), 1)])
+        if self.ledger.tracing:
+            shown = None if self.exact else log_p
+            self.ledger.trace(query.x, query.y, given, separates, log_p=shown)
