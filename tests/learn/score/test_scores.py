@@ -15,8 +15,8 @@ from sepset import _kernels
 from sepset.api.inputs import read_table
 from sepset.base.bitsets import bits, members
 from sepset.base.clock import Clock
-from sepset.learn.score.local import IMPOSSIBLE, LocalScore, Question
-from sepset.learn.score.options import ScoreOptions
+from sepset.learn.score.local import IMPOSSIBLE, LocalScore, Question, Scoring
+from sepset.options import TableOptions
 
 names = st.sampled_from(["auto", "bdeu", "bic", "k2"])
 
@@ -46,8 +46,8 @@ def score_of(frame, dag, **options):
 def test_counted_scores_equal_their_closed_forms(monkeypatch, seed, name, rows, levels, cpu):
     monkeypatch.setenv("SEPSET_CPU", cpu)
     frame = random_table(seed, rows, [*levels, 70 if rows > 1000 else 2])
-    options = ScoreOptions(score=name, ess=7 if name == "bdeu" else None, edge_penalty=0)
-    score = LocalScore(read_table(frame, options), name, options, Clock())
+    scoring = Scoring(name, ess=7 if name == "bdeu" else None, edge_penalty=0)
+    score = LocalScore(read_table(frame, TableOptions()), scoring, Clock(), threads=2)
     rng = np.random.default_rng(seed)
 
     def expected(node, parents):

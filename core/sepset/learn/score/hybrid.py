@@ -6,7 +6,6 @@ from random import Random
 from sepset.base.bitsets import Bits, bits, members
 from sepset.independence.ledger import Ledger
 from sepset.learn.score.local import NEGLIGIBLE, LocalScore, Question
-from sepset.learn.score.options import HybridOptions
 from sepset.learn.score.orders import OrderSearch
 from sepset.learn.score.parents import FEW, BestFamily
 from sepset.learn.score.rules import Rules
@@ -18,9 +17,10 @@ RUNNERS_UP = 2
 
 
 class SparseCandidate:
-    def __init__(self, score: LocalScore, rules: Rules, options: HybridOptions) -> None:
-        self._score, self._rules, self._options = score, rules, options
-        self._nodes, self._rng = range(score.size), Random(options.seed)
+    def __init__(self, score: LocalScore, rules: Rules, candidates: int, restarts: int, seed: int) -> None:
+        self._score, self._rules = score, rules
+        self._most_candidates, self._restarts_per_node = candidates, restarts
+        self._nodes, self._rng = range(score.size), Random(seed)
         self._best = [BestFamily(node, score, rules) for node in self._nodes]
         self._associates: dict[tuple[int, Bits], list[int]] = {}
         self._searched: list[Bits] = [0] * score.size
@@ -47,10 +47,10 @@ class SparseCandidate:
         self._score.clock.stage = f"round {self.rounds}: candidates"
         if len(parents) <= FEW:
             return [bits(self._nodes) ^ 1 << node for node in self._nodes]
-        chosen = [some | self._rules.joined[node] for node, some in enumerate(parents)]
+        chosen = [some | self._rules.required[node] for node, some in enumerate(parents)]
         nearby = [(v, some ^ 1 << p) for v, some in enumerate(parents) for p in members(some)]
         for node, associates in self._associated(enumerate(parents)):
-            chosen[node] |= bits(associates[: self._options.candidates])
+            chosen[node] |= bits(associates[: self._most_candidates])
             if associates and self.rounds > 1:
                 nearby.append((node, parents[node] | 1 << associates[0]))
         for node, associates in self._associated(nearby):
@@ -68,7 +68,7 @@ class SparseCandidate:
         families, permitted = list(families), self._rules.permitted
         new = [family for family in families if family not in self._associates]
         questions = [Question(node, given, permitted[node] & ~given) for node, given in new]
-        most = max(self._options.candidates, RUNNERS_UP)
+        most = max(self._most_candidates, RUNNERS_UP)
         answers = self._score.best_additions(questions, most, LEAST_GAIN)
         self._associates.update(zip(new, answers, strict=True))
         self.ledger.count((q.parents.bit_count(), q.among.bit_count()) for q in questions)
@@ -90,6 +90,6 @@ class SparseCandidate:
         for node in fresh:
             self._searched[node] |= candidates[node]
         cheap = 10 if len(candidates) <= FEW else 1
-        restarts = fresh * self._options.restarts * cheap
+        restarts = fresh * self._restarts_per_node * cheap
         self._rng.shuffle(restarts)
         return restarts

@@ -8,7 +8,7 @@ from sepset.learn.score.rules import Rules
 def k2_search(score: LocalScore, rules: Rules, order: list[int]) -> list[Bits]:
     found, earlier = [0] * len(order), 0
     for done, node in enumerate(order):
-        parents = rules.joined[node] & earlier
+        parents = rules.required[node] & earlier
         while parents.bit_count() < rules.max_parents and score.clock.tick(done, len(order)):
             others = members(earlier & rules.permitted[node] & ~parents)
             ranked = score.extensions(node, parents, others)

@@ -1,28 +1,47 @@
 """Decomposable scores: a DAG's is the sum over its families, each a node with its parents."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from math import e, log, pi
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sepset import _kernels
-from sepset.base.bitsets import Bits, as_flags, members
+from sepset.base.arrays import Vector
+from sepset.base.bitsets import Bits, as_flags, members, only
 from sepset.base.clock import Clock
 from sepset.base.errors import InputError, listed
 from sepset.base.rounding import rounded
 from sepset.data.encode import as_bitsets, as_correlations
 from sepset.data.table import Column, Table
-from sepset.learn.score.options import ScoreOptions
+from sepset.learn.score.registry import SCORES, Priors
 
 IMPOSSIBLE = _kernels.Scorer.impossible
+"""The score of a family with too many parents for its rows: finite, but below any real score."""
 NEGLIGIBLE = 1e-4
 """Scores that differ by less are equal but for rounding."""
+RANKING_DECIMALS = 6
+"""Scores are rounded before they are ranked, so that a tie goes by name and not by rounding."""
+SCORES_IN_A_BATCH = 2**20
+"""Bounds the memory of one screening, to 8 MB of scores."""
+USUAL_ESS = 1.0
 
-PRIOR_STRENGTHS = (0.1, 0.5, 2.5, 12, 60)
-"""From a child that its parents all but determine, to one that they hardly move."""
-PULL_TO_MARGINAL = 0.3
-CELLS_IN_A_BATCH = 2**20
+
+@dataclass(frozen=True)
+class Scoring:
+    """The choice of a score. None leaves a choice to the learner or the score."""
+
+    name: str | None = None
+    """A key of `SCORES`."""
+    ess: float | None = None
+    """The equivalent sample size: how many imaginary rows the prior is worth."""
+    edge_penalty: float | None = None
+    """What each edge costs, in log odds."""
+
+    def or_named(self, name: str) -> "Scoring":
+        """The same choice, with this name if it has none."""
+        return replace(self, name=self.name or name)
 
 
 class Question(NamedTuple):
@@ -33,95 +52,133 @@ class Question(NamedTuple):
     among: Bits
 
 
-def pseudo_counts(name: str, column: Column, ess: float) -> list[list[float]]:
-    """The Dirichlet priors on a row of the column's table. If several, they are averaged over."""
-    if not column.levels:
-        return []
-    levels = len(column.levels)
-    if name == "auto":
-        marginal = np.bincount(column.values) / len(column.values)
-        mean = PULL_TO_MARGINAL * marginal + (1 - PULL_TO_MARGINAL) / levels
-        return [(strength * mean).tolist() for strength in PRIOR_STRENGTHS]
-    return [[1 if name == "k2" else ess / levels] * levels]
-
-
 class LocalScore:
-    """The cached scores of families. Variables are the table's varying columns, by index."""
+    """The cached scores of families. Nodes are the table's varying columns, by index."""
 
-    def __init__(self, table: Table, name: str, options: ScoreOptions, clock: Clock) -> None:
-        self.columns = columns = table.varying()
-        continuous = [column.name for column in columns if not column.levels]
-        if continuous and name in ("bdeu", "k2"):
+    def __init__(self, table: Table, scoring: Scoring, clock: Clock, threads: int = 1) -> None:
+        self.columns = table.varying()
+        self.names = [column.name for column in self.columns]
+        self.size = len(self.columns)
+        self.clock = clock
+        self.evaluations = 0
+        self._name = scoring.name or "auto"
+        self._definition = SCORES[self._name]
+        self._ess = scoring.ess or USUAL_ESS
+        self._edge_penalty = self._chosen_edge_penalty(scoring)
+        self._cache: list[dict[Bits, float]] = [{} for _ in self.columns]
+
+        continuous = [column.name for column in self.columns if not column.levels]
+        if continuous and self._definition.categorical_only:
             raise InputError(
-                f"--score {name} is for categorical columns, but these are continuous: "
+                f"--score {self._name} is for categorical columns, but these are continuous: "
                 f"{listed(continuous)}. Use --score auto or bic, or name them in --categorical."
             )
-        self.name, self.size, self.clock, self.evaluations = name, len(columns), clock, 0
-        self._ess = options.ess or 1.0
-        # Prior odds that give each node about one parent, however many there are to choose from.
-        usual = log(max(self.size - 1, 1)) if name == "auto" else 0.0
-        self.edge_penalty = usual if options.edge_penalty is None else options.edge_penalty
-        self._known: list[dict[Bits, float]] = [{} for _ in columns]
         self._kernel = _kernels.Scorer(
-            as_bitsets(columns, table.rows, options.threads),
-            as_correlations(columns if continuous else [], table.rows),
-            [] if name == "bic" else [pseudo_counts(name, c, self._ess) for c in columns],
-            name == "bdeu",
-            options.threads,
+            as_bitsets(self.columns, table.rows, threads),
+            as_correlations(self.columns if continuous else [], table.rows),
+            self._priors(),
+            self._definition.uses_ess,
+            threads,
         )
 
+    def _chosen_edge_penalty(self, scoring: Scoring) -> float:
+        if scoring.edge_penalty is not None:
+            return scoring.edge_penalty
+        if self._definition.penalises_edges:
+            # Prior odds that give each node about one parent, however many it can choose from.
+            return log(max(self.size - 1, 1))
+        return 0.0
+
+    def _priors(self) -> list[Priors]:
+        """Each column's Dirichlet priors. With no list at all, the kernel computes BIC."""
+        priors = self._definition.priors
+        if priors is None:
+            return []
+        return [priors(column, self._ess) if column.levels else [] for column in self.columns]
+
+    def nodes_named(self, names: list[str]) -> list[int]:
+        """The nodes with these names. A constant column is no node, and is passed over."""
+        node = {name: v for v, name in enumerate(self.names)}
+        return [node[name] for name in names if name in node]
+
     def of(self, node: int, parents: Bits) -> float:
-        known = self._known[node]
-        if parents not in known:
-            price = self.edge_penalty * parents.bit_count()
-            known[parents] = self._kernel.score(node, members(parents)) - price
+        """The family's score, less the penalty for its edges."""
+        cache = self._cache[node]
+        if parents not in cache:
+            penalty = self._edge_penalty * parents.bit_count()
+            cache[parents] = self._kernel.score(node, members(parents)) - penalty
             self.evaluations += 1
-        return known[parents]
+        return cache[parents]
 
     def total(self, parents: Sequence[Bits]) -> float:
-        return sum(self.of(*family) for family in enumerate(parents))
+        """The score of the DAG in which each node has these parents."""
+        return sum(self.of(node, own) for node, own in enumerate(parents))
 
     def forget(self, node: int) -> None:
-        self._known[node].clear()
+        """Free the cached scores of a node whose parents are final."""
+        self._cache[node].clear()
 
     def extensions(self, node: int, parents: Bits, among: list[int]) -> list[tuple[float, Bits]]:
-        """The score with each one of `among` added, and that one. The best come first."""
-        known, price = self._known[node], self.edge_penalty * (parents.bit_count() + 1)
-        new = [v for v in among if parents | 1 << v not in known]
-        for v, score in zip(new, self._kernel.extend(node, members(parents), new), strict=True):
-            known[parents | 1 << v] = score - price
-        self.evaluations += len(new)
-        return sorted([(known[parents | 1 << v], 1 << v) for v in among], reverse=True)
+        """The score with each one of `among` added, and the set of that one. Best first."""
+        cache = self._cache[node]
+        penalty = self._edge_penalty * (parents.bit_count() + 1)
+        additions = {v: only(v) for v in among}
+        unscored = [v for v in among if parents | additions[v] not in cache]
+        scores = self._kernel.extend(node, members(parents), unscored)
+        for v, score in zip(unscored, scores, strict=True):
+            cache[parents | additions[v]] = score - penalty
+        self.evaluations += len(unscored)
+        scored = [(cache[parents | addition], addition) for addition in additions.values()]
+        return sorted(scored, reverse=True)
 
     def best_additions(
         self, questions: Sequence[Question], most: int, least_gain: float
     ) -> Iterator[list[int]]:
-        """Each question's answers, best first. So many scores would swamp the cache."""
-        step = CELLS_IN_A_BATCH // max(self.size, 1) + 1
-        for start in range(0, len(questions), step):
-            batch = questions[start : start + step]
-            wanted = np.stack([as_flags(q.among & ~q.parents, self.size) for q in batch])
-            scores = np.full(wanted.shape, IMPOSSIBLE)
+        """For each question, the `most` best answers that gain over `least_gain`, best first.
+
+        These scores are not kept: so many would swamp the cache.
+        """
+        batch_size = SCORES_IN_A_BATCH // max(self.size, 1) + 1
+        for start in range(0, len(questions), batch_size):
+            batch = questions[start : start + batch_size]
             if self.clock.tick(start, len(questions)):
-                nodes, parents = [q.node for q in batch], [members(q.parents) for q in batch]
-                self._kernel.screen(nodes, parents, wanted, scores, self.clock.tick)
-            best = np.argsort(-scores.round(6), kind="stable")[:, :most]  # ties go by name
-            for question, row, ranked in zip(batch, scores, best.tolist(), strict=True):
-                least = self._kernel.score(question.node, members(question.parents)) + least_gain
-                yield [v for v in ranked if row[v] > max(least + self.edge_penalty, IMPOSSIBLE)]
+                scores = self._screen(batch)
+            else:
+                scores = np.full((len(batch), self.size), IMPOSSIBLE)
+            rankings = np.argsort(-scores.round(RANKING_DECIMALS), kind="stable")[:, :most]
+            for question, row, ranking in zip(batch, scores, rankings.tolist(), strict=True):
+                present = self._kernel.score(question.node, members(question.parents))
+                threshold = max(present + least_gain + self._edge_penalty, IMPOSSIBLE)
+                yield [v for v in ranking if row[v] > threshold]
+
+    def _screen(self, questions: Sequence[Question]) -> Vector:
+        """Questions × nodes: the unpenalised score with that node added, if it was asked about."""
+        nodes = [question.node for question in questions]
+        parents = [members(question.parents) for question in questions]
+        asked = np.stack([as_flags(q.among & ~q.parents, self.size) for q in questions])
+        scores = np.full(asked.shape, IMPOSSIBLE)
+        self._kernel.screen(nodes, parents, asked, scores, self.clock.tick)
+        return scores
 
     def describe(self, parents: Sequence[Bits]) -> dict[str, Any]:
         """What a report says about this DAG's score."""
-        value = self.total(parents) + sum(
-            _scale_term(column) for column in self.columns if not column.levels
-        )
-        found = {"name": self.name, "value": rounded(value, 12)}
-        found["edge_penalty"] = rounded(self.edge_penalty)
-        return found | ({"ess": self._ess} if self.name == "bdeu" else {})
+        continuous = [column for column in self.columns if not column.levels]
+        value = self.total(parents) + sum(map(_marginal_log_likelihood, continuous))
+        report: dict[str, Any] = {
+            "name": self._name,
+            "value": rounded(value, 12),
+            "edge_penalty": rounded(self._edge_penalty),
+        }
+        if self._definition.uses_ess:
+            report["ess"] = self._ess
+        return report
 
 
-def _scale_term(column: Column) -> float:
-    """The log-likelihood of a continuous column alone. The kernel counts from there."""
-    size = max(map(abs, column.extremes))
-    spread = log(size) + log(np.std(column.values / size))
-    return -len(column.values) * (log(2 * pi * e) / 2 + spread)
+def _marginal_log_likelihood(column: Column) -> float:
+    """-n (log(2 pi e) / 2 + log s), for n normal values with standard deviation s.
+
+    The kernel's score of a continuous node is its gain over this.
+    """
+    magnitude = max(map(abs, column.extremes))  # divided out, so that no square overflows
+    log_deviation = log(magnitude) + log(np.std(column.values / magnitude))
+    return -len(column.values) * (log(2 * pi * e) / 2 + log_deviation)

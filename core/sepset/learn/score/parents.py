@@ -36,7 +36,7 @@ class BestFamily(dict[Bits, Family]):
             self.clear()
 
     def __missing__(self, earlier: Bits) -> Family:
-        joined = self._rules.joined[self._node]
+        joined = self._rules.required[self._node]
         if not self._rules.allow(self._node, required := earlier & joined):
             best = Family(IMPOSSIBLE * required.bit_count(), required)
         elif self._score.size <= FEW:

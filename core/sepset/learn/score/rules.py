@@ -10,7 +10,7 @@ class Rules:
     def __init__(self, names: list[str], knowledge: Knowledge, max_parents: int | None) -> None:
         index = {name: v for v, name in enumerate(names)}
         self.max_parents = len(names) if max_parents is None else max_parents
-        self.joined: list[Bits] = [0] * len(names)
+        self.required: list[Bits] = [0] * len(names)
         """For each node, the other ends of its required edges."""
         self.permitted = [((1 << len(names)) - 1) ^ 1 << v for v in index.values()]
         """For each node, those that may be its parents."""
@@ -28,13 +28,13 @@ class Rules:
                 self.permitted[index[b]] &= ~(1 << index[a])
         for a, b in knowledge.required_edges:
             if a in index and b in index:
-                self.joined[index[a]] |= 1 << index[b]
-                self.joined[index[b]] |= 1 << index[a]
+                self.required[index[a]] |= 1 << index[b]
+                self.required[index[b]] |= 1 << index[a]
 
     def required_parents(self, order: list[int]) -> list[Bits]:
         parents, earlier = [0] * len(order), 0
         for node in order:
-            parents[node] = self.joined[node] & earlier
+            parents[node] = self.required[node] & earlier
             earlier |= 1 << node
         return parents
 

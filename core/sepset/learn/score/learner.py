@@ -1,0 +1,131 @@
+"""From a table to a result, by a search on a score."""
+
+from collections import Counter
+from typing import Any
+
+from sepset.base.bitsets import Bits
+from sepset.base.errors import InputError, listed, require_known
+from sepset.base.memory import collector_paused
+from sepset.data.prepare import without_gaps
+from sepset.data.table import Table
+from sepset.data.twins import twins
+from sepset.graph.graph import Graph
+from sepset.graph.knowledge import Knowledge
+from sepset.graph.paths import topological_order
+from sepset.graph.patterns import class_of, is_pattern
+from sepset.independence.ledger import Ledger
+from sepset.learn.context import Context
+from sepset.learn.score.hybrid import SparseCandidate
+from sepset.learn.score.k2 import k2_search
+from sepset.learn.score.local import LocalScore, Scoring
+from sepset.learn.score.network import as_dag, explain_pair
+from sepset.learn.score.rules import Rules
+from sepset.learn.score.ties import move_edges_to_first_twin
+from sepset.results.result import Result
+
+
+def learn_hybrid(
+    table: Table,
+    context: Context,
+    *,
+    scoring: Scoring,
+    max_parents: int | None,
+    candidates: int,
+    restarts: int,
+    dag: bool,
+) -> Result:
+    """The sparse candidate search. The result is the DAG if `dag`, and else its pattern."""
+    complete = without_gaps(table)
+    score = LocalScore(complete, scoring.or_named("auto"), context.clock, context.threads)
+    rules = Rules(score.names, context.knowledge, max_parents)
+    search = SparseCandidate(score, rules, candidates, restarts, context.seed)
+    order = _order_by_knowledge(sorted(table.names), context.knowledge)
+    with collector_paused():
+        parents = search.run(score.nodes_named(order))
+    for names in twins(score.columns):
+        parents = move_edges_to_first_twin(parents, score.nodes_named(names), rules)
+    details = {"rounds": search.rounds, "tests": search.ledger.summary(len(table.names))}
+    return _result(complete, context, score, rules, parents, details, dag)
+
+
+def learn_k2(
+    table: Table,
+    context: Context,
+    *,
+    scoring: Scoring,
+    max_parents: int | None,
+    order: list[str],
+    dag: bool,
+) -> Result:
+    """K2. An empty `order` stands for that of the knowledge, and then of the columns."""
+    if order:
+        order = _checked_order(order, table, context.knowledge)
+    else:
+        order = _order_by_knowledge(table.names, context.knowledge)
+    usual_score = "k2" if all(column.levels for column in table.varying()) else "bic"
+    complete = without_gaps(table)
+    score = LocalScore(complete, scoring.or_named(usual_score), context.clock, context.threads)
+    rules = Rules(score.names, context.knowledge, max_parents)
+    context.clock.stage = "choosing parents"
+    parents = k2_search(score, rules, score.nodes_named(order))
+    for ends, notes in context.notes.items():
+        first, second = sorted(ends, key=order.index)
+        notes.append(f"{first} comes before {second} in the order.")
+    details = {"order": order, "tests": Ledger().summary(len(table.names))}
+    return _result(complete, context, score, rules, parents, details, dag)
+
+
+def _order_by_knowledge(names: list[str], knowledge: Knowledge) -> list[str]:
+    """By tier, with those in no tier last, but each required parent before its child."""
+    order = sorted(names, key=lambda name: knowledge.tier.get(name, float("inf")))
+    required = Graph(names, [(a, b, "-->") for a, b in knowledge.required])
+    # The key (i, -k) sorts k steps ahead of the name in place i, and behind all earlier places.
+    key = {name: (place, 0) for place, name in enumerate(order)}
+    for name in reversed(topological_order(required)):
+        for child in required.children(name):
+            place, offset = key[child]
+            key[name] = min(key[name], (place, offset - 1))
+    return sorted(order, key=key.__getitem__)
+
+
+def _checked_order(order: list[str], table: Table, knowledge: Knowledge) -> list[str]:
+    """The user's order, without the columns that were left out of the table."""
+    require_known(order, [*table.names, *table.left_out], "--order")
+    repeated = [name for name, times in Counter(order).items() if times > 1]
+    if repeated:
+        raise InputError(f"--order has {listed(repeated)} twice. Give each variable once.")
+    absent = sorted(set(table.names) - set(order))
+    if absent:
+        raise InputError(f"--order lacks {listed(absent)}. Add them, or --exclude them.")
+    for a, b in sorted(knowledge.required):
+        if order.index(b) < order.index(a):
+            raise InputError(f"{a} -> {b} is required, but --order has {b} first. Swap them.")
+    return [name for name in order if name not in table.left_out]
+
+
+def _result(
+    table: Table,
+    context: Context,
+    score: LocalScore,
+    rules: Rules,
+    parents: list[Bits],
+    details: dict[str, Any],
+    wants_dag: bool,
+) -> Result:
+    """The graph of these parents, with a report that includes the search's own `details`."""
+    knowledge = context.knowledge
+    dag = as_dag(table.names, parents, score, rules, knowledge)
+    report = {
+        **table.describe(),
+        "score": score.describe(parents),
+        "score_evaluations": score.evaluations,
+        **details,
+        "warnings": list(table.warnings),
+    }
+    pattern = class_of(dag, knowledge)
+    if knowledge and not is_pattern(pattern.graph):
+        pattern.graph.kind = "pdag"
+    for ends, notes in context.notes.items():
+        notes.extend(explain_pair(ends, dag, parents, score, knowledge))
+        notes.extend(pattern.why_directed(*ends))
+    return Result(dag if wants_dag else pattern.graph, report)
