@@ -10,10 +10,8 @@ from sepset.base.clock import Clock
 from sepset.base.memory import collector_paused
 from sepset.data.table import Table
 from sepset.graph.graph import Graph
-from sepset.independence.ledger import Ledger
 from sepset.independence.source import Source
 from sepset.learn.bootstrap.resampling import bootstrap
-from sepset.learn.constraint.sgs import worst_case
 from sepset.models.fitting import fitted, require_categorical
 from sepset.options import NetworkOptions, QuestionOptions
 from sepset.results.result import Result
@@ -64,13 +62,8 @@ def _question(learner: Callable[[Job[Questions], Source], R], job: Job[Questions
 
 
 def source_report(source: Source) -> dict[str, Any]:
-    tests = tests_report(source.ledger, len(source.nodes))
+    tests = source.ledger.summary(len(source.nodes))
     return {**source.describe(), "tests": tests, "warnings": source.warnings}
-
-
-def tests_report(ledger: Ledger, variables: int) -> dict[str, Any]:
-    worst = worst_case(variables)  # null if JSON readers would not hold it exactly
-    return ledger.report() | {"sgs_worst_case": worst if worst < 2**53 else None}
 
 
 def _explanations(job: Job[Any], graph: Graph) -> Iterator[dict[str, Any]]:

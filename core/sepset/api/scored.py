@@ -31,12 +31,27 @@ def k2(data: Data, **options: Any) -> Result:
 
 def _hybrid(job: Job[HybridOptions]) -> Result:
     options = job.options
-    return learn_hybrid(job.table, _context(job), scoring=Scoring(options.score, options.ess, options.edge_penalty), max_parents=options.max_parents, candidates=options.candidates, restarts=options.restarts, dag=options.dag)
+    return learn_hybrid(
+        job.table,
+        _context(job),
+        scoring=Scoring(options.score, options.ess, options.edge_penalty),
+        max_parents=options.max_parents,
+        candidates=options.candidates,
+        restarts=options.restarts,
+        dag=options.dag,
+    )
 
 
 def _k2(job: Job[K2Options]) -> Result:
     options = job.options
-    return learn_k2(job.table, _context(job), scoring=Scoring(options.score, options.ess, options.edge_penalty), max_parents=options.max_parents, order=split_names(options.order, job.table.names), dag=options.dag)
+    return learn_k2(
+        job.table,
+        _context(job),
+        scoring=Scoring(options.score, options.ess, options.edge_penalty),
+        max_parents=options.max_parents,
+        order=split_names(options.order, job.table.names),
+        dag=options.dag,
+    )
 
 
 def _context(job: Job[Any]) -> Context:

@@ -10,6 +10,16 @@ from sepset.graph.statements import quote
 from sepset.independence.query import Given
 
 SKELETON_PHASES = ("skeleton", "adding", "removing")
+LARGEST_EXACT_IN_JSON = 2**53 - 1
+"""Many JSON readers hold every number as a double."""
+
+
+def worst_case(variables: int, max_depth: int | None = None) -> int:
+    """The tests of all pairs given all subsets: C(n, 2) 2^(n - 2), or fewer if they are bounded."""
+    others = max(variables - 2, 0)
+    if max_depth is None or max_depth >= others:
+        return math.comb(variables, 2) << others
+    return math.comb(variables, 2) * sum(math.comb(others, size) for size in range(max_depth + 1))
 
 
 class Ledger:
@@ -62,3 +72,8 @@ class Ledger:
             "skipped": self.skipped,
             "by_depth": [self.by_depth[depth] for depth in depths],
         }
+
+    def summary(self, variables: int) -> dict[str, Any]:
+        """The "tests" of a report: the counts, beside what SGS might need for so many variables."""
+        worst = worst_case(variables)
+        return self.report() | {"sgs_worst_case": worst if worst <= LARGEST_EXACT_IN_JSON else None}

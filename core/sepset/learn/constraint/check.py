@@ -11,14 +11,14 @@ from sepset.graph.meek import Orientation
 from sepset.graph.pag.ancestral import dag_of, mag_of
 from sepset.graph.patterns import extend
 from sepset.independence.exact import Oracle, Statements
-from sepset.independence.ledger import Ledger
+from sepset.independence.ledger import Ledger, worst_case
 from sepset.independence.query import ANY_SIZE
 from sepset.independence.source import Source
 from sepset.learn.constraint.claims import Claims
 from sepset.learn.constraint.faithfulness import Evidence, examine
 from sepset.learn.constraint.learners import learn_pag, learn_pattern
 from sepset.learn.constraint.pc import separators_interlaced
-from sepset.learn.constraint.sgs import refuse_if_too_large, worst_case
+from sepset.learn.constraint.sgs import refuse_if_too_large
 from sepset.learn.context import Context
 from sepset.results.verdict import Verdict, Witness
 

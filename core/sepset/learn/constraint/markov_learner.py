@@ -4,10 +4,11 @@ from math import comb
 
 from sepset.base.errors import InputError, listed
 from sepset.base.rounding import rounded
+from sepset.independence.ledger import worst_case
 from sepset.independence.source import Source
 from sepset.learn.constraint.learners import skeleton_result
 from sepset.learn.constraint.markov import separate_by_blankets, separate_pairwise
-from sepset.learn.constraint.sgs import separators_basic, worst_case
+from sepset.learn.constraint.sgs import separators_basic
 from sepset.learn.constraint.skeleton import Skeleton
 from sepset.learn.context import Context
 from sepset.results.result import Result

@@ -1,9 +1,10 @@
 """SGS: look for each pair's separator among all the other variables."""
 
 from itertools import combinations
-from math import comb, log10
+from math import log10
 
 from sepset.base.errors import InputError
+from sepset.independence.ledger import worst_case
 from sepset.independence.query import Query
 from sepset.independence.source import Source
 from sepset.learn.constraint.skeleton import Skeleton
@@ -27,14 +28,6 @@ def separators_basic(
     skeleton.separate(queries, exhaustive)
     skeleton.join_unseparated()
     return skeleton
-
-
-def worst_case(variables: int, max_depth: int | None = None) -> int:
-    """The tests of all pairs given all subsets: C(n, 2) 2^(n - 2), or fewer if they are bounded."""
-    others = max(variables - 2, 0)
-    if max_depth is None or max_depth >= others:
-        return comb(variables, 2) << others
-    return comb(variables, 2) * sum(comb(others, size) for size in range(max_depth + 1))
 
 
 def refuse_if_too_large(variables: int, max_depth: int | None, most: int, advice: str) -> None:

@@ -17,7 +17,9 @@ RUNNERS_UP = 2
 
 
 class SparseCandidate:
-    def __init__(self, score: LocalScore, rules: Rules, candidates: int, restarts: int, seed: int) -> None:
+    def __init__(
+        self, score: LocalScore, rules: Rules, candidates: int, restarts: int, seed: int
+    ) -> None:
         self._score, self._rules = score, rules
         self._most_candidates, self._restarts_per_node = candidates, restarts
         self._nodes, self._rng = range(score.size), Random(seed)
