@@ -1,33 +1,21 @@
 """The options that commands share, with their defaults and checks. Each is declared here only."""
 
-import csv
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self
 
 from sepset.base.clock import Progress
 from sepset.base.errors import InputError, require_at_least, require_choice, require_fraction
 from sepset.base.files import FilePath
+from sepset.base.names import Names
 
 if TYPE_CHECKING:
-    from sepset.formats import GraphLike
-
-Names: TypeAlias = str | Sequence[str]
-"""Variable names: a list, or one string of them with commas between, quoted as in CSV."""
+    from sepset.api.result import GraphLike
 
 TESTS = ("auto", "g2", "chi2", "fisher-z", "mixed")
 COLLIDER_RULES = ("max-p", "majority", "conservative", "first")
-
-
-def split_names(names: Names, known: Iterable[str] = ()) -> list[str]:
-    if not isinstance(names, str):
-        return [str(name) for name in names]
-    if names in known:
-        return [names]
-    cells = (cell.strip() for row in csv.reader([names], skipinitialspace=True) for cell in row)
-    return [cell for cell in cells if cell]
 
 
 @dataclass(kw_only=True)

@@ -6,14 +6,13 @@ from typing import Any
 from sepset.api.inputs import Data
 from sepset.api.job import Job
 from sepset.api.learning import learn_from_source
-from sepset.formats import load
+from sepset.api.result import Verdict, load
 from sepset.graph.graph import Graph
 from sepset.graph.paths import topological_order
 from sepset.independence.source import Source
 from sepset.learn.constraint.check import check_graph
 from sepset.learn.context import Context
 from sepset.options import CheckOptions
-from sepset.results.verdict import Verdict
 
 
 def check_faithful(data: "Data | None" = None, **options: Any) -> Verdict:

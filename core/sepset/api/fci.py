@@ -5,11 +5,11 @@ from typing import Any
 from sepset.api.inputs import Data
 from sepset.api.job import Job
 from sepset.api.learning import learn_from_source
+from sepset.api.result import Result
 from sepset.independence.source import Source
 from sepset.learn.constraint.learners import learn_pag
 from sepset.learn.context import Context
 from sepset.options import FciOptions
-from sepset.results.result import Result
 
 
 def fci(data: "Data | None" = None, **options: Any) -> Result:

@@ -2,15 +2,14 @@
 
 from typing import Any
 
+from sepset.api.result import GraphLike, Result, load
 from sepset.base.errors import InputError, listed
-from sepset.formats import GraphLike, load
 from sepset.graph.compare import score_against
 from sepset.graph.graph import KINDS, TAIL, Graph
 from sepset.graph.meek import Orientation
 from sepset.graph.pag.ancestral import mag_of, pag_of
 from sepset.graph.paths import topological_order
 from sepset.graph.patterns import extend, extension, moral_graph, pattern_of
-from sepset.results.result import Result
 
 _TURNED = {"forward": "backward", "backward": "forward"}
 

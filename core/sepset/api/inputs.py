@@ -3,30 +3,33 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
-from typing import TYPE_CHECKING, TypeAlias
 
+from sepset.api.result import load
 from sepset.base.clock import Clock
 from sepset.base.errors import InputError
-from sepset.base.files import FilePath, atomic_writer, label, read_text
+from sepset.base.files import atomic_writer, label, read_text
+from sepset.base.names import split_names
 from sepset.data.prepare import prepared
+from sepset.data.settings import Data as Data
+from sepset.data.settings import ReadSettings
 from sepset.data.table import Table
-from sepset.formats import load, statements
+from sepset.formats import statements
 from sepset.independence.exact import Oracle, Statements
 from sepset.independence.ledger import Ledger
 from sepset.independence.source import Source
 from sepset.independence.table import TableSource
-from sepset.options import SourceOptions, TableOptions, split_names
+from sepset.options import SourceOptions, TableOptions
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-Data: TypeAlias = "FilePath | pd.DataFrame"
+def read_settings(options: TableOptions) -> ReadSettings:
+    return ReadSettings(**{f.name: getattr(options, f.name) for f in fields(ReadSettings)})
 
 
 def read_table(data: Data, options: TableOptions) -> Table:
-    from sepset.data.readers.load import load_table  # imports pandas, which only tables need
+    from sepset.data.readers.load import read  # imports pandas, which only tables need
 
-    return prepared(load_table(data, options), options)
+    table = read(data, read_settings(options)).table
+    return prepared(table, missing=options.missing, rank=options.rank)
 
 
 def read_input(data: "Data | None", options: TableOptions) -> Table | Source:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sepset.api.inputs import Data
+from sepset.api.inputs import Data, read_settings
 from sepset.base.errors import require_choice
 from sepset.data.table import Column
 from sepset.independence.registry import choose_test
@@ -16,7 +16,7 @@ def inspect(data: Data, **options: Any) -> dict[str, Any]:
     from sepset.data.readers.load import read  # imports pandas, which only tables need
 
     require_choice("test", test := options.pop("test", "auto"), TESTS)
-    reading = read(data, TableOptions(**options))
+    reading = read(data, read_settings(TableOptions(**options)))
     table = reading.table
     return {
         "dialect": reading.dialect or None,

@@ -8,12 +8,13 @@ from typing import Generic, TypeVar
 from sepset.base.clock import Clock
 from sepset.base.errors import InputError, require_known
 from sepset.base.files import label, read_text
+from sepset.base.names import Names, split_names
 from sepset.data.table import Table
 from sepset.formats import knowledge as knowledge_file
 from sepset.graph.graph import Pair, pair
 from sepset.graph.knowledge import Knowledge
 from sepset.independence.source import Source
-from sepset.options import LearnerOptions, Names, split_names
+from sepset.options import LearnerOptions
 
 Options = TypeVar("Options", bound=LearnerOptions)
 

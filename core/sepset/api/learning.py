@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from sepset.api.inputs import Data, asking, read_input
 from sepset.api.job import Job, Options
+from sepset.api.result import load
 from sepset.base.clock import Clock
 from sepset.base.memory import collector_paused
 from sepset.data.table import Table
@@ -14,9 +15,9 @@ from sepset.independence.source import Source
 from sepset.learn.bootstrap.resampling import bootstrap
 from sepset.models.fitting import fitted, require_categorical
 from sepset.options import NetworkOptions, QuestionOptions
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
-R = TypeVar("R", bound=Result)
+R = TypeVar("R", bound=ResultData)
 Questions = TypeVar("Questions", bound=QuestionOptions)
 
 
@@ -41,7 +42,7 @@ def learn(
     if job.notes:
         result.report["explanations"] = list(_explanations(job, result.graph))
     result.report["seconds"] = {"read": reading, "learn": clock.lap()}
-    return result
+    return load(result)
 
 
 def learn_from_source(

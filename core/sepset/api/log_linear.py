@@ -5,9 +5,9 @@ from typing import Any
 
 from sepset.api.inputs import Data, read_table
 from sepset.api.job import Job
+from sepset.api.result import load
 from sepset.base.errors import InputError
 from sepset.data.table import Table
-from sepset.formats import load
 from sepset.graph.graph import Graph
 from sepset.learn.context import Context
 

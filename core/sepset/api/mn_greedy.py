@@ -7,10 +7,10 @@ from sepset.api.inputs import Data
 from sepset.api.job import Job
 from sepset.api.learning import learn
 from sepset.api.log_linear import context_of, initial_graph, read_held_out
+from sepset.api.result import Result
 from sepset.learn.markov.greedy.learner import learn_greedy
 from sepset.learn.markov.greedy.search import Limits
 from sepset.learn.markov.options import GreedyOptions
-from sepset.results.result import Result
 
 
 def mn_greedy(data: Data, **options: Any) -> Result:

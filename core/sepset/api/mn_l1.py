@@ -6,12 +6,12 @@ from sepset.api.inputs import Data
 from sepset.api.job import Job
 from sepset.api.learning import learn
 from sepset.api.log_linear import context_of, initial_graph, read_held_out
+from sepset.api.result import Result
 from sepset.base.files import write_files
 from sepset.formats.drawing.path_plot import plot_path, require_plottable
 from sepset.learn.markov.l1.learner import learn_l1
 from sepset.learn.markov.l1.pac import PacTarget
 from sepset.learn.markov.options import L1Options
-from sepset.results.result import Result
 
 
 def mn_l1(data: Data, **options: Any) -> Result:

@@ -6,6 +6,7 @@ from typing import Any
 from sepset.api.inputs import Data
 from sepset.api.job import Job
 from sepset.api.learning import learn_from_source
+from sepset.api.result import Result
 from sepset.independence.source import Source
 from sepset.learn.constraint.bottomup import separators_bottomup
 from sepset.learn.constraint.learners import Search, learn_pattern
@@ -13,7 +14,6 @@ from sepset.learn.constraint.pc import separators_interlaced
 from sepset.learn.constraint.sgs import separators_basic
 from sepset.learn.context import Context
 from sepset.options import PatternOptions
-from sepset.results.result import Result
 
 
 def sgs(data: "Data | None" = None, *, exhaustive: bool = False, **options: Any) -> Result:

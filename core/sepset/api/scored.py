@@ -5,12 +5,12 @@ from typing import Any
 from sepset.api.inputs import Data
 from sepset.api.job import Job
 from sepset.api.learning import learn
+from sepset.api.result import Result
+from sepset.base.names import split_names
 from sepset.learn.context import Context
 from sepset.learn.score.learner import learn_hybrid, learn_k2
 from sepset.learn.score.local import Scoring
 from sepset.learn.score.options import HybridOptions, K2Options
-from sepset.options import split_names
-from sepset.results.result import Result
 
 
 def hybrid(data: Data, **options: Any) -> Result:

@@ -5,16 +5,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sepset.api.result import GraphLike, Result, load
 from sepset.base.cells import shield, to_csv
 from sepset.base.errors import InputError, require_at_least, require_choice, require_known
 from sepset.base.memory import require_memory
-from sepset.formats import GraphLike, load
+from sepset.base.names import Names, split_names
 from sepset.graph.graph import Graph
 from sepset.graph.paths import topological_order
 from sepset.graph.patterns import extension
 from sepset.models.bayesian import CategoricalNetwork, GaussianNetwork, random_dag
-from sepset.options import Names, split_names
-from sepset.results.result import Result
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,12 +7,13 @@ from typing import Any
 from sepset.api.inputs import Data, asking, read_input
 from sepset.base.clock import Clock
 from sepset.base.errors import InputError, require_known
+from sepset.base.names import Names, split_names
 from sepset.data.table import Table
 from sepset.graph.statements import Statement
 from sepset.independence.query import Query
 from sepset.independence.source import Source
 from sepset.independence.table import ROWS_PER_DF, TableSource
-from sepset.options import Names, SourceOptions, split_names
+from sepset.options import SourceOptions
 
 
 def test(data: "Data | None", x: str, y: str, given: Names = (), **options: Any) -> dict[str, Any]:

@@ -9,34 +9,46 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, BinaryIO, TypeVar
+from typing import IO, BinaryIO, TypeAlias, TypeGuard, TypeVar
 
 from sepset.base.errors import InputError
 from sepset.base.memory import require_memory
 
-FilePath = str | os.PathLike[str]
+FilePath: TypeAlias = str | os.PathLike[str]
+Readable: TypeAlias = FilePath | IO[str] | IO[bytes]
+"""A path, `-` for standard input, or an open file, which is read to its end and left open."""
+
 _Path = TypeVar("_Path", bound=FilePath)
 _COMPRESSED = re.compile(rb"\x1f\x8b|BZh[1-9][1\x17]|\xfd7zXZ|\x28\xb5\x2f\xfd|PK\x03\x04")
 
 
-def label(path: FilePath) -> str:
+def is_readable(source: object) -> TypeGuard[Readable]:
+    return isinstance(source, str | os.PathLike) or callable(getattr(source, "read", None))
+
+
+def label(source: Readable) -> str:
     """How messages refer to a file."""
-    return "standard input" if path == "-" else os.fspath(path)
+    if not is_readable(source):
+        raise TypeError(f"A file must be a path or an open file, not {type(source).__name__}.")
+    if isinstance(source, str | os.PathLike):
+        return "standard input" if source == "-" else os.fspath(source)
+    name = getattr(source, "name", None)
+    return name if isinstance(name, str) and name else "the open file"
 
 
-def extension(path: FilePath) -> str:
+def extension(source: Readable) -> str:
     """The extension that gives a file's format: `bif` for `asia.bif.gz`."""
-    file = Path(os.fspath(path).lower())
+    file = Path(label(source).lower())
     compressed = file.suffix in (".gz", ".bz2", ".xz", ".zip")
     return (Path(file.stem) if compressed else file).suffix[1:]
 
 
-def read_text(path: FilePath) -> str:
+def read_text(path: Readable) -> str:
     """A file's text. Accents are composed, so that a name is the same in every file."""
     return unicodedata.normalize("NFC", read_utf8(path)[0].decode())
 
 
-def read_utf8(path: FilePath, encoding: str | None = None, fix: str = "") -> tuple[bytes, str]:
+def read_utf8(path: Readable, encoding: str | None = None, fix: str = "") -> tuple[bytes, str]:
     """A file's text as UTF-8, and the encoding that it had. `fix` is a way out for messages."""
     content, file = read_bytes(path), label(path)
     advice = f"Save it as UTF-8 text{fix}."
@@ -74,11 +86,14 @@ def _detect_encoding(content: bytes) -> str | None:
     return "utf_8" if any(m.encoding == "utf_8" for m in matches) else next(iter(plausible), None)
 
 
-def read_bytes(path: FilePath) -> bytes:
+def read_bytes(path: Readable) -> bytes:
     """The content of a file, or of standard input for `-`, decompressed."""
     file = label(path)
     try:
-        if path == "-":
+        if not isinstance(path, str | os.PathLike):
+            content = path.read()
+            raw = content.encode() if isinstance(content, str) else content
+        elif path == "-":
             raw = _drain(sys.stdin.buffer, file)
         else:
             require_memory(2 * Path(path).stat().st_size, f"Reading {file}", "Use a part of it.")

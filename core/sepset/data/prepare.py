@@ -9,17 +9,20 @@ from numpy.typing import NDArray
 from sepset.base.errors import InputError, listed
 from sepset.data.table import Column, Table
 from sepset.data.twins import twins_warnings
-from sepset.options import TableOptions
 
 
-def prepared(table: Table, options: TableOptions) -> Table:
-    if options.missing == "refuse" and (gaps := [c.name for c in table.columns if c.has_gaps]):
-        raise InputError(f"{listed(gaps)} have missing cells. Fill them, or use --missing drop.")
-    if options.missing == "drop":
+def prepared(table: Table, *, missing: str, rank: bool) -> Table:
+    """`missing` is testwise, drop or refuse. `rank` turns numbers into their normal scores."""
+    with_gaps = [column.name for column in table.columns if column.has_gaps]
+    if with_gaps and missing == "refuse":
+        raise InputError(
+            f"{listed(with_gaps)} have missing cells. Fill them, or use --missing drop."
+        )
+    if missing == "drop":
         table = without_gaps(table)
-    return (
-        replace(table, columns=list(map(_normal_scores, table.columns))) if options.rank else table
-    )
+    if rank:
+        table = replace(table, columns=[_normal_scores(column) for column in table.columns])
+    return table
 
 
 def without_gaps(table: Table) -> Table:

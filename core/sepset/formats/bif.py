@@ -12,7 +12,7 @@ from sepset.formats.building import add_edge
 from sepset.graph.graph import ARROW, TAIL, Graph
 from sepset.models.bayesian import CategoricalNetwork
 from sepset.models.fitting import fitted
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _NOISE = re.compile(rf"({_QUOTED})|//[^\n]*|/\*.*?\*/|(?<=[{{;])\s*property\s[^;]*(?=;)", re.DOTALL)
@@ -27,14 +27,21 @@ _ENTRY = re.compile(rf'(?:\(((?:{_QUOTED}|[^;"])*)\)|(table|default))([^;()]*);'
 _PLAIN = re.compile(r'(?!property|table|default|.*/[/*])[^\s,;|"\\(){}\[\]]+')
 
 
-def write(result: Result) -> str:
-    model = result.model or (result._table and fitted(result.graph, result._table))
+def write(result: ResultData) -> str:
+    return "".join(f"{line}\n" for line in _lines(network_of(result)))
+
+
+def network_of(result: ResultData) -> CategoricalNetwork:
+    """The result's own model, or else one fitted to the table that it was learned from."""
+    model = result.model or result._fitted
+    if model is None and result._table is not None:
+        model = fitted(result.graph, result._table)
     if not isinstance(model, CategoricalNetwork):
         raise InputError(
             "BIF holds a Bayesian network's probability tables, and this graph has none. Use "
             ".json, or learn it from categorical data with pc, sgs, bottomup, hybrid or k2."
         )
-    return "".join(f"{line}\n" for line in _lines(model))
+    return model
 
 
 def _lines(model: CategoricalNetwork) -> Iterator[str]:
@@ -65,7 +72,7 @@ def _words(text: str) -> list[str]:
     return [re.sub(r"\\(.)", r"\1", word[1:-1]) if word[0] == '"' else word for word in words]
 
 
-def read(text: str) -> Result:
+def read(text: str) -> ResultData:
     text = _NOISE.sub(lambda match: match[1] or " ", text)
     levels = {_words(name)[0]: tuple(_words(states)) for name, states in _VARIABLE.findall(text)}
     if not levels:
@@ -83,7 +90,7 @@ def read(text: str) -> Result:
             add_edge(graph, parent, child, TAIL, ARROW)
     if missing := levels.keys() - tables.keys():
         raise InputError(f"{min(missing)!r} has no probability block. Add one.")
-    return Result(graph, model=CategoricalNetwork(levels, parents, tables))
+    return ResultData(graph, model=CategoricalNetwork(levels, parents, tables))
 
 
 def _table(body: str, levels: list[tuple[str, ...]]) -> NDArray[np.float64]:

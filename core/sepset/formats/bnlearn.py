@@ -6,14 +6,14 @@ from sepset.base.errors import InputError, require_known
 from sepset.formats.building import add_edge, require_names
 from sepset.graph.graph import ARROW, TAIL, Graph
 from sepset.graph.paths import topological_order
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
 _NAME = r"[^\[\]|:]+"
 _FAMILY = re.compile(rf"\[({_NAME})(?:\|({_NAME}(?::{_NAME})*))?\]")
 _AS_R_PRINTS = re.compile(r'(?:\[1\] )?"(.*)"', re.DOTALL)
 
 
-def write(result: Result) -> str:
+def write(result: ResultData) -> str:
     graph = result.graph
     for a, b, edge_type in graph.edges:
         if edge_type != "-->":
@@ -31,7 +31,7 @@ def _family(graph: Graph, node: str) -> str:
     return f"[{node}|{parents}]" if parents else f"[{node}]"
 
 
-def read(text: str) -> Result:
+def read(text: str) -> ResultData:
     if printed := _AS_R_PRINTS.fullmatch(text.strip()):
         text = printed[1]
     if rest := _FAMILY.sub("", text).strip():
@@ -42,4 +42,4 @@ def read(text: str) -> Result:
     require_known((a for a, _ in arrows), graph.nodes, "among the parents")
     for a, b in arrows:
         add_edge(graph, a, b, TAIL, ARROW)
-    return Result(graph)
+    return ResultData(graph)

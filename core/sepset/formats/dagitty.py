@@ -8,7 +8,7 @@ from sepset.base.errors import InputError
 from sepset.formats.building import Arc, add_arcs, numbers_in, require_names
 from sepset.graph.graph import Graph
 from sepset.graph.patterns import is_pattern
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
 # A bare `graph {` is DOT too, so that one gets a name by which `load` knows it.
 _HEADS = {
@@ -28,7 +28,7 @@ _TOKEN = re.compile("|".join([*sorted(_TYPES, key=len, reverse=True), _NAME.patt
 _UNFIT = r'[\x00-\x1f\x7f]|\\("|$)|^(graph|node)$'
 
 
-def write(result: Result) -> str:
+def write(result: ResultData) -> str:
     graph = result.graph
     unfit = (
         "line breaks, no backslash at the end or before a quote, and not the names graph and node"
@@ -48,7 +48,7 @@ def _quote(name: str) -> str:
     return name if plain else '"' + name.replace('"', '\\"') + '"'
 
 
-def read(text: str) -> Result:
+def read(text: str) -> ResultData:
     head = _HEAD.match(text)
     parser = _Parser(text[head.end() :] if head else f"{{{text}}}")
     graph = Graph(parser.operand())
@@ -58,7 +58,7 @@ def read(text: str) -> Result:
     graph.declare(_KINDS.get(head[1], "") if head else "")
     if graph.kind == "pdag" and is_pattern(graph):  # dagitty has one word for both
         graph.kind = "cpdag"
-    return Result(graph)
+    return ResultData(graph)
 
 
 class _Parser:

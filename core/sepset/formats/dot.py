@@ -8,7 +8,7 @@ from typing import Any
 from sepset.base.errors import InputError
 from sepset.formats.building import add_edge
 from sepset.graph.graph import ARROW, CIRCLE, KINDS, TAIL, Graph, Mark, Pair
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
 # Graphviz draws a name as a label, and reads escapes and entities in it.
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "&#13;", "&": "&amp;"}
@@ -38,7 +38,7 @@ def quote(text: object) -> str:
     return '"' + "".join(_ESCAPES.get(character, character) for character in str(text)) + '"'
 
 
-def write(result: Result) -> str:
+def write(result: ResultData) -> str:
     graph = result.graph
     undirected = graph.kind == "undirected"
     settings: dict[str, object] = {"kind": graph.kind, "pad": 0.15, "fontname": "Helvetica"}
@@ -64,7 +64,7 @@ def _node_style(name: str, hidden: bool) -> dict[str, object]:
     return style | ({"shape": "ellipse", "style": "dashed"} if hidden else {})
 
 
-def _caption(result: Result) -> Iterator[str]:
+def _caption(result: ResultData) -> Iterator[str]:
     if result.partial:
         yield "partial result: stopped by the time limit"
     if resamples := result.report.get("bootstrap", {}).get("resamples"):
@@ -76,12 +76,12 @@ def _caption(result: Result) -> Iterator[str]:
             yield f"{line} {colour.rstrip('23')}: {meaning}{some}"
 
 
-def _offending_pairs(result: Result, key: str) -> list[Pair]:
+def _offending_pairs(result: ResultData, key: str) -> list[Pair]:
     witnesses = getattr(result, key, ())
     return list(dict.fromkeys(w.x + w.y for w in witnesses if len(w.x + w.y) == 2))
 
 
-def _witness_lines(result: Result) -> Iterator[tuple[str, str, dict[str, object]]]:
+def _witness_lines(result: ResultData) -> Iterator[tuple[str, str, dict[str, object]]]:
     for key, (colour, line, _) in _WITNESSES.items():
         look = {"color": colour, "style": line, "penwidth": 2, "constraint": "false"}
         for a, b in _offending_pairs(result, key)[:MOST_MARKED]:
@@ -111,7 +111,7 @@ def _list(attributes: dict[str, object]) -> str:
     return f" [{items}]" if items else ""
 
 
-def read(text: str) -> Result:
+def read(text: str) -> ResultData:
     from pydot.dot_parser import GraphParser
     from pyparsing import ParseBaseException
 
@@ -129,7 +129,7 @@ def read(text: str) -> Result:
     for settings in [parsed.get_attributes(), *parsed.get_graph_defaults()]:
         if (kind := _unquote(settings.get("kind", ""))) in KINDS:
             graph.declare(kind)
-    return Result(graph)
+    return ResultData(graph)
 
 
 def _read_block(block: Any, defaults: dict[str, str], graph: Graph) -> list[str]:

@@ -4,7 +4,7 @@ from sepset.base.cells import from_csv, shield, to_csv
 from sepset.base.errors import InputError
 from sepset.formats.building import Arc, add_arcs, hidden_kind, numbers_in
 from sepset.graph.graph import Graph
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
 # A spreadsheet would take --> for a formula, so the types are words.
 _WORDS = {
@@ -19,27 +19,33 @@ _TYPES = {word: edge_type for edge_type, word in _WORDS.items()}
 _SYNONYMS = {"source": "from", "target": "to"}
 
 
-def write(result: Result) -> str:
-    graph = result.graph
-    rows: list[dict[str, object]] = [
-        {
-            "from": shield(a),
-            "to": shield(b),
-            "type": _WORDS[edge_type],
-            **numbers_in(graph.attributes(a, b)),
-        }
-        for a, b, edge_type in graph.edges
-    ]
-    rows += [{"from": shield(node)} for node in graph.nodes if not graph.neighbours(node)]
+def write(result: ResultData) -> str:
+    header, rows = edge_table(result.graph)
+    lines = [header, *([row.get(column) for column in header] for row in rows)]
+    return to_csv(map(_shielded, line) for line in lines)
+
+
+def edge_table(graph: Graph) -> tuple[list[str], list[dict[str, object]]]:
+    """The header, and each row's cells by column."""
+    rows: list[dict[str, object]] = []
+    for a, b, edge_type in graph.edges:
+        numbers = numbers_in(graph.attributes(a, b))
+        rows.append({"from": a, "to": b, "type": _WORDS[edge_type], **numbers})
+    rows += [{"from": node} for node in graph.nodes if not graph.neighbours(node)]
     header = ["from", "to", "type"]
-    header += sorted({key for row in rows for key in row}.difference(header))
-    if kind := hidden_kind(graph):
+    header += sorted({column for row in rows for column in row} - set(header))
+    kind = hidden_kind(graph)
+    if kind:
         header.append("kind")
         rows = [row | {"kind": kind} for row in rows]
-    return to_csv([map(shield, header), *(map(row.get, header) for row in rows)])
+    return header, rows
 
 
-def read(text: str) -> Result:
+def _shielded(cell: object) -> object:
+    return shield(cell) if isinstance(cell, str) else cell
+
+
+def read(text: str) -> ResultData:
     header, *rows = from_csv(text) or [[]]
     header = [name.lower() for name in header]
     header = [_SYNONYMS.get(name, name) for name in header]
@@ -63,4 +69,4 @@ def read(text: str) -> Result:
             arcs.append(Arc(cells["from"], cells["to"], _TYPES.get(word, word), cells))
     add_arcs(graph, arcs)
     graph.declare(kind)
-    return Result(graph)
+    return ResultData(graph)

@@ -1,21 +1,21 @@
-"""GraphML, through networkx. It holds the graph of `Result.to_networkx`."""
+"""GraphML, through networkx. It holds the graph of `to_networkx`."""
 
 import io
 from typing import Any
 
 from sepset.base.errors import InputError
-from sepset.formats.building import Arc, add_arcs, numbers_in, require_names
-from sepset.graph.graph import MARKS_OF_TYPE, Graph
-from sepset.results.result import Result
+from sepset.formats.building import numbers_in, require_names
+from sepset.formats.networkx import from_networkx, to_networkx
+from sepset.results.result import ResultData
 
 _NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 
 
-def write(result: Result) -> str:
+def write(result: ResultData) -> str:
     import networkx as nx
 
     require_names(result.graph, "GraphML", _NOT_XML, "control characters")
-    network = result.to_networkx()
+    network = to_networkx(result.graph)
     for *_, attributes in network.edges(data=True):
         kept = {"type": attributes["type"], **numbers_in(attributes)}
         attributes.clear()
@@ -26,7 +26,7 @@ def write(result: Result) -> str:
     return stream.getvalue().decode()
 
 
-def read(text: str) -> Result:
+def read(text: str) -> ResultData:
     from xml.etree.ElementTree import ParseError
 
     import networkx as nx
@@ -36,16 +36,7 @@ def read(text: str) -> Result:
     except (ParseError, nx.NetworkXError, KeyError, ValueError) as error:
         raise InputError(f"it is not GraphML that networkx reads ({error}). Mend it.") from None
     names = _names(dict(network.nodes(data=True)))
-    plain = None if network.is_directed() else "---"
-    # Other tools use `type` for their own ends.
-    arcs = [
-        Arc(names[a], names[b], data["type"] if data.get("type") in MARKS_OF_TYPE else plain, data)
-        for a, b, data in network.edges(data=True)
-    ]
-    graph = Graph(names.values())
-    add_arcs(graph, arcs)
-    graph.declare(network.graph.get("kind", "" if network.is_directed() else "undirected"))
-    return Result(graph)
+    return ResultData(from_networkx(network, names))
 
 
 def _names(nodes: dict[str, dict[str, Any]]) -> dict[str, str]:

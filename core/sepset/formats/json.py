@@ -1,13 +1,15 @@
 """The `sepset/1` JSON document. It is the one format that holds all of a result."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
 from sepset.base.errors import InputError, require_known
 from sepset.formats.building import add_edge, marks_of
 from sepset.graph.graph import Graph, pair
 from sepset.models.markov import MarkovNetwork
-from sepset.results.result import Result
+from sepset.results.result import ResultData
+from sepset.results.verdict import VerdictData, Witness
 
 SCHEMA = "sepset/1"
 
@@ -30,11 +32,11 @@ def dumps(document: dict[str, Any]) -> str:
     return spread(document, "") + "\n"
 
 
-def write(result: Result) -> str:
+def write(result: ResultData) -> str:
     graph = result.graph
     document = {
         "schema": SCHEMA,
-        **result._findings(),
+        **(_findings(result) if isinstance(result, VerdictData) else {}),
         "kind": graph.kind,
         "nodes": graph.nodes,
         "edges": [
@@ -49,7 +51,21 @@ def write(result: Result) -> str:
     return dumps(document)
 
 
-def read(text: str) -> Result:
+def _findings(verdict: VerdictData) -> dict[str, Any]:
+    return {
+        "representation": verdict.representation,
+        "faithful": verdict.faithful,
+        "exhaustive": verdict.exhaustive,
+        "not_holding": [_record(witness) for witness in verdict.not_holding],
+        "not_implied": [_record(witness) for witness in verdict.not_implied],
+    }
+
+
+def _record(witness: Witness) -> dict[str, Any]:
+    return {key: value for key, value in asdict(witness).items() if value is not None}
+
+
+def read(text: str) -> ResultData:
     try:
         return _from_document(json.loads(text))
     except json.JSONDecodeError as error:
@@ -60,7 +76,7 @@ def read(text: str) -> Result:
         raise InputError(f"it is not a {SCHEMA} graph ({error!r}). See docs/formats.md.") from None
 
 
-def _from_document(document: dict[str, Any]) -> Result:
+def _from_document(document: dict[str, Any]) -> ResultData:
     if document.get("schema", SCHEMA) != SCHEMA:
         raise InputError(f"its schema is {document['schema']!r}, not {SCHEMA}. Upgrade sepset.")
     graph = Graph(map(str, document["nodes"]))
@@ -74,4 +90,4 @@ def _from_document(document: dict[str, Any]) -> Result:
         graph.declare(document["kind"])
     separators = {pair(*s["pair"]): tuple(s["given"]) for s in document.get("separators", ())}
     model = MarkovNetwork.from_document(document["model"]) if "model" in document else None
-    return Result(graph, dict(document.get("report", {})), separators, model)
+    return ResultData(graph, dict(document.get("report", {})), separators, model)

@@ -6,8 +6,8 @@ A PAG has more marks than that can show, and takes the codes of pcalg's `amat.pa
 from sepset.base.cells import from_csv, shield, to_csv
 from sepset.base.errors import InputError
 from sepset.formats.building import Arc, add_arcs, add_edge, number
-from sepset.graph.graph import ARROW, CIRCLE, KINDS, TAIL, Graph, Mark, Pair
-from sepset.results.result import Result
+from sepset.graph.graph import ARROW, CIRCLE, KINDS, MARKS_OF_TYPE, TAIL, Graph, Mark, Pair
+from sepset.results.result import ResultData
 
 _MARKS: dict[float, Mark] = {1: CIRCLE, 2: ARROW, 3: TAIL}  # at the column's end of the edge
 _CODES = {mark: code for code, mark in _MARKS.items()}
@@ -15,28 +15,41 @@ _CODES = {mark: code for code, mark in _MARKS.items()}
 Cells = dict[Pair, float]  # by row and column, without the zeros
 
 
-def write(result: Result) -> str:
-    nodes, cells = result.graph.nodes, _cells_of(result.graph)
-    rows = ([shield(a), *(cells.get((a, b), 0) for b in nodes)] for a in nodes)
-    return to_csv([[result.graph.kind, *map(shield, nodes)], *rows])
+def write(result: ResultData) -> str:
+    graph = result.graph
+    names = [shield(node) for node in graph.nodes]
+    rows = ([name, *row] for name, row in zip(names, adjacency_matrix(graph), strict=True))
+    return to_csv([[graph.kind, *names], *rows])
 
 
-def _cells_of(graph: Graph) -> Cells:
-    marks = {
-        (a, b): mark for a in graph.nodes for b in graph.neighbours(a) if (mark := graph.mark(a, b))
-    }
-    if graph.kind == "pag":
-        return {ends: _CODES[mark] for ends, mark in marks.items()}
-    weights = {
-        (a, b): number(graph.attributes(a, b).get("weight")) or 0
-        for a, b in marks
-        if not graph.is_directed(b, a)
-    }
+def adjacency_matrix(graph: Graph) -> list[list[float]]:
+    """A row and a column for each node, in the graph's order."""
+    cells = _mark_codes(graph) if graph.kind == "pag" else _weights(graph)
+    nodes = graph.nodes
+    return [[cells.get((a, b), 0) for b in nodes] for a in nodes]
+
+
+def _mark_codes(graph: Graph) -> Cells:
+    cells: Cells = {}
+    for a, b, edge_type in graph.edges:
+        at_a, at_b = MARKS_OF_TYPE[edge_type]
+        cells[a, b] = _CODES[at_b]
+        cells[b, a] = _CODES[at_a]
+    return cells
+
+
+def _weights(graph: Graph) -> Cells:
+    """An arrow fills the cell in its cause's row, and any other edge both of its cells."""
+    weights: Cells = {}
+    for a, b, edge_type in graph.edges:
+        weights[a, b] = number(graph.attributes(a, b).get("weight")) or 0
+        if edge_type != "-->":
+            weights[b, a] = weights[a, b]
     # One edge without a weight would vanish among those with one.
     return weights if all(weights.values()) else dict.fromkeys(weights, 1)
 
 
-def read(text: str) -> Result:
+def read(text: str) -> ResultData:
     kind, nodes, cells = _parse(from_csv(text))
     graph = Graph(nodes)
     coded = all(value in _MARKS and (b, a) in cells for (a, b), value in cells.items())
@@ -55,7 +68,7 @@ def read(text: str) -> Result:
         arcs = [Arc(*ends, None, {"weight": w} if weighted else {}) for ends, w in cells.items()]
         add_arcs(graph, arcs)
         graph.declare(kind)
-    return Result(graph)
+    return ResultData(graph)
 
 
 def _parse(table: list[list[str]]) -> tuple[str, list[str], Cells]:

@@ -7,14 +7,14 @@ from itertools import accumulate
 from sepset.base.errors import InputError, require_known
 from sepset.formats.building import add_edge, hidden_kind, marks_of, require_names
 from sepset.graph.graph import Graph
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
 _SECTIONS = re.compile(r"^Graph Nodes:$(.*?)^Graph Edges:$(.*)", re.DOTALL | re.MULTILINE | re.I)
 _EDGE = re.compile(r"(?:\d+\.\s+)?(.+?)\s+([<o-]-[>o-])\s+(.+)")
 _LATENT = r"^\((.+)\)$"
 
 
-def write(result: Result) -> str:
+def write(result: ResultData) -> str:
     graph = result.graph
     unfit = "spaces, commas, semicolons or enclosing parentheses"
     require_names(graph, "Tetrad's format", rf"[\s,;]|{_LATENT}", unfit)
@@ -25,7 +25,7 @@ def write(result: Result) -> str:
     return "\n".join(lines) + "\n"
 
 
-def read(text: str) -> Result:
+def read(text: str) -> ResultData:
     sections = _SECTIONS.search("\n".join(line.strip() for line in text.splitlines()))
     if not sections:
         raise InputError(
@@ -45,7 +45,7 @@ def read(text: str) -> Result:
         add_edge(graph, a, b, *marks_of(edge_type))
     if kind := re.search(r"^kind: (\w+)$", rest, re.MULTILINE):
         graph.declare(kind[1])
-    return Result(graph)
+    return ResultData(graph)
 
 
 def _edges(text: str) -> Iterator[tuple[str, ...]]:

@@ -1,10 +1,9 @@
-"""What `check_faithful` returns."""
+"""What a check of a graph against a source returns."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
 
 from sepset.graph.statements import Statement
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Witness:
 
 
 @dataclass(repr=False)
-class Verdict(Result):
+class VerdictData(ResultData):
     """The graph that was checked, and the witnesses against it, strongest first."""
 
     not_holding: list[Witness] = field(default_factory=list)
@@ -34,23 +33,13 @@ class Verdict(Result):
 
     @property
     def representation(self) -> bool:
+        """Whether every independence that the graph implies holds in the source."""
         return not self.not_holding
 
     @property
     def faithful(self) -> bool:
+        """Whether the graph implies exactly the independences of the source."""
         return self.representation and not self.not_implied
-
-    def _findings(self) -> dict[str, Any]:
-        def records(witnesses: list[Witness]) -> list[dict[str, Any]]:
-            return [{k: v for k, v in asdict(w).items() if v is not None} for w in witnesses]
-
-        return {
-            "representation": self.representation,
-            "faithful": self.faithful,
-            "exhaustive": self.exhaustive,
-            "not_holding": records(self.not_holding),
-            "not_implied": records(self.not_implied),
-        }
 
     def __repr__(self) -> str:
         return f"<sepset verdict: representation={self.representation}, faithful={self.faithful}>"

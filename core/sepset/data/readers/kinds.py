@@ -35,7 +35,7 @@ def is_whole(values: Numbers) -> bool:
 
 @dataclass
 class Typist:
-    """Gives columns their kinds, by the options of one table."""
+    """Gives columns their kinds, by the settings of one table."""
 
     marks: Marks
     decimal: str = "."

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from sepset.base.cells import unshield
 from sepset.base.errors import InputError, listed
+from sepset.base.names import split_names
 from sepset.data.readers.dialect import (
     SEPARATORS,
     detect_decimal,
@@ -16,7 +17,7 @@ from sepset.data.readers.dialect import (
     split,
 )
 from sepset.data.readers.spelling import Marks, number, tidy
-from sepset.options import TableOptions, split_names
+from sepset.data.settings import ReadSettings
 
 MOST_COLUMNS = 50_000
 
@@ -34,9 +35,9 @@ class Layout:
     sample: list[Row]  # the first rows of data
 
 
-def find_layout(content: bytes, file: str, options: TableOptions) -> Layout:
+def find_layout(content: bytes, file: str, settings: ReadSettings) -> Layout:
     lines = _first_lines(content)
-    separator = detect_separator(lines) if options.sep is None else given_separator(options.sep)
+    separator = detect_separator(lines) if settings.sep is None else given_separator(settings.sep)
     found = list(split(lines, separator))
     if not found:
         raise InputError(f"{file} is empty, but for separators. Check the step that wrote it.")
@@ -49,8 +50,8 @@ def find_layout(content: bytes, file: str, options: TableOptions) -> Layout:
     signs = [sign for sign in SEPARATORS.values() if sign in rows[0][0] and sign != " "]
     if width == 1 and signs and separator not in signs:
         raise InputError(f"{file} reads as one column. Try --sep {signs[0]!r}.")
-    marks = Marks.of(options.na).among_numbers
-    if options.no_header:
+    marks = Marks.of(settings.na).among_numbers
+    if settings.no_header:
         top = next(i for i, row in enumerate(rows) if len(row) == width)
         above = ends[top - 1] if top else 0
         names, header, sample = [""] * width, None, [r for r in rows[top:] if len(r) == width]
@@ -62,14 +63,14 @@ def find_layout(content: bytes, file: str, options: TableOptions) -> Layout:
             sample = [row for row in sample if row != header]
         names = _names(header, sample, width, f"{file}, line {above}")
         if _looks_like_data(names, sample, marks):
-            if not _vouched_for(names, options):
+            if not _vouched_for(names, settings):
                 raise InputError(
                     f"{file}, line {above}: the header looks like data ({listed(names, 4)}). "
                     "Pass --no-header; or if these are the names, list them in --columns."
                 )
             header = None
     if len(sample) > 10 and _looks_like_names(sample[0], sample[1:], marks):
-        fix = "Leave out --no-header" if options.no_header else "Keep one line of names only"
+        fix = "Leave out --no-header" if settings.no_header else "Keep one line of names only"
         raise InputError(
             f"{file}, line {ends[rows.index(sample[0], top)]} looks like names or units "
             f"({listed(sample[0], 4)}), not like data. {fix}."
@@ -172,7 +173,7 @@ def _is_series(values: Sequence[float]) -> bool:
     return even or 1900 <= values[0] < values[-1] <= 2100
 
 
-def _vouched_for(names: Row, options: TableOptions) -> bool:
+def _vouched_for(names: Row, settings: ReadSettings) -> bool:
     """An option that names a column shows that the user takes this row for the header."""
-    lists = options.columns, options.exclude, options.categorical, options.continuous
+    lists = settings.columns, settings.exclude, settings.categorical, settings.continuous
     return any(set(split_names(given, names)) & set(names) for given in lists)

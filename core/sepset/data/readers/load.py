@@ -4,20 +4,23 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from sepset.base.errors import InputError, listed, require_known
-from sepset.base.files import FilePath
+from sepset.base.files import is_readable
 from sepset.base.memory import require_memory
+from sepset.base.names import split_names
 from sepset.data.readers.cells import Cells, Words, cells_of
 from sepset.data.readers.kinds import Typist
 from sepset.data.readers.layout import MOST_COLUMNS, too_many_columns
 from sepset.data.readers.read import Sheet, no_rows, read_sheet, require_rows
 from sepset.data.readers.spelling import Marks, tidy
 from sepset.data.readers.unusable import why_unusable
+from sepset.data.settings import Data, ReadSettings
 from sepset.data.table import Table
 from sepset.data.twins import twins_warnings
-from sepset.options import TableOptions, split_names
 
 
 @dataclass
@@ -29,23 +32,26 @@ class Reading:
     left_out: dict[str, str]  # each column with the reason
 
 
-def load_table(data: FilePath | pd.DataFrame, options: TableOptions) -> Table:
-    return read(data, options).table
-
-
-def read(data: FilePath | pd.DataFrame, options: TableOptions) -> Reading:
-    marks = Marks.of(options.na)
+def read(data: Data, settings: ReadSettings) -> Reading:
+    if isinstance(data, np.ndarray):
+        data = _frame_of(data)
+    marks = Marks.of(settings.na)
     if isinstance(data, pd.DataFrame):
         sheet = _sheet_of(data)
         names = zip(sheet.names, data.dtypes, strict=True)
         declared = {name for name, dtype in names if isinstance(dtype, pd.CategoricalDtype)}
+    elif is_readable(data):
+        sheet, declared = read_sheet(data, settings), set()
+        _name_columns(sheet, marks, settings.no_header)
     else:
-        sheet, declared = read_sheet(data, options), set()
-        _name_columns(sheet, marks, options.no_header)
+        raise TypeError(
+            "A table must be a path, an open file, a pandas DataFrame or a 2-D NumPy array, "
+            f"not {type(data).__name__}."
+        )
     if len(sheet.names) > MOST_COLUMNS:
         raise too_many_columns(len(sheet.names))
-    kept, kinds, named = _choices(sheet.names, options)
-    typist = Typist(marks, sheet.dialect.get("decimal", "."), options.fold_case)
+    kept, kinds, named = _choices(sheet.names, settings)
+    typist = Typist(marks, sheet.dialect.get("decimal", "."), settings.fold_case)
     table, left_out = Table([], sheet.warnings), {}
     for name in sheet.names:
         cells = sheet.columns.pop(0)  # so that only one column is ever held twice
@@ -61,6 +67,15 @@ def read(data: FilePath | pd.DataFrame, options: TableOptions) -> Reading:
     if not table.columns:
         raise InputError(" ".join(["No column is left to learn from.", *table.warnings]))
     return Reading(table, sheet.dialect, left_out)
+
+
+def _frame_of(array: NDArray[Any]) -> pd.DataFrame:
+    if array.ndim != 2:
+        raise InputError(
+            f"The array has the shape {array.shape}, and a table has two dimensions. "
+            "Give a row for each case and a column for each variable."
+        )
+    return pd.DataFrame(array, columns=[f"X{i}" for i in range(array.shape[1])])
 
 
 def _sheet_of(frame: pd.DataFrame) -> Sheet:
@@ -96,11 +111,11 @@ def _repeats(cells: Cells) -> bool:
     return len(pd.unique(cells.codes if isinstance(cells, Words) else cells)) < len(cells)
 
 
-def _choices(names: list[str], options: TableOptions) -> tuple[set[str], dict[str, str], set[str]]:
+def _choices(names: list[str], settings: ReadSettings) -> tuple[set[str], dict[str, str], set[str]]:
     """The columns to keep, the kinds that were given, and the columns that an option asks for."""
     known, chosen = set(names), {}
     for option in "columns", "exclude", "categorical", "continuous":
-        given = split_names(getattr(options, option), known)
+        given = split_names(getattr(settings, option), known)
         chosen[option] = [name if name in known else tidy(name) for name in given]
         require_known(chosen[option], names, f"--{option}")
     if both := sorted(set(chosen["categorical"]) & set(chosen["continuous"])):

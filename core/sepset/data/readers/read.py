@@ -10,13 +10,13 @@ import pandas as pd
 
 from sepset.base.cells import unshield
 from sepset.base.errors import InputError
-from sepset.base.files import FilePath, label, read_utf8
+from sepset.base.files import Readable, label, read_utf8
 from sepset.base.memory import require_memory
 from sepset.data.readers.cells import Cells, Words, cells_of, joined
 from sepset.data.readers.layout import Layout, find_layout
 from sepset.data.readers.rows import check_last_row, data_rows
 from sepset.data.readers.spelling import Marks, number
-from sepset.options import TableOptions
+from sepset.data.settings import ReadSettings
 
 MOST_ROWS = 50_000_000
 _CELLS_AT_ONCE = 2**24
@@ -32,13 +32,13 @@ class Sheet:
     warnings: list[str] = field(default_factory=list)
 
 
-def read_sheet(path: FilePath, options: TableOptions) -> Sheet:
+def read_sheet(path: Readable, settings: ReadSettings) -> Sheet:
     file = label(path)
-    content, encoding = read_utf8(path, options.encoding, ", or name its --encoding")
+    content, encoding = read_utf8(path, settings.encoding, ", or name its --encoding")
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    layout = find_layout(content, file, options)
-    marks = Marks.of(options.na)
+    layout = find_layout(content, file, settings)
+    marks = Marks.of(settings.na)
     text = _text_columns(layout, marks)
     lines = _count_lines(content) - layout.lines_above
     require_rows(lines)
@@ -61,7 +61,7 @@ def read_sheet(path: FilePath, options: TableOptions) -> Sheet:
         "encoding": encoding,
         "separator": layout.separator,
         "decimal": layout.decimal,
-        "header_line": None if options.no_header else layout.lines_above,
+        "header_line": None if settings.no_header else layout.lines_above,
     }
     return Sheet(layout.names, columns, dialect, notes)
 

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
-from sepset.options import Names, split_names
+from sepset.base.names import Names, split_names
 
 USUAL_MARKS = frozenset({"", "NA", "NaN", "?", "*"})
 

@@ -6,7 +6,6 @@ import subprocess
 
 from sepset.base.errors import InputError
 
-PICTURES = ("svg", "png", "pdf")
 _PDF_DATE = re.compile(rb"/CreationDate \([^)]*\)")
 
 

@@ -14,12 +14,12 @@ from sepset.graph.graph import Graph
 from sepset.graph.patterns import extension
 from sepset.learn.bootstrap.consensus import Tally
 from sepset.learn.bootstrap.workers import run_all
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
-Learner = Callable[[Job[Any]], Result]
+Learner = Callable[[Job[Any]], ResultData]
 
 
-def bootstrap(learner: Learner, job: Job[Any], result: Result) -> None:
+def bootstrap(learner: Learner, job: Job[Any], result: ResultData) -> None:
     """Replace the result's graph by the consensus of the resamples."""
     options, table = job.options, job.table
     job.clock.stage = "resampling"

@@ -20,7 +20,7 @@ from sepset.learn.constraint.learners import learn_pag, learn_pattern
 from sepset.learn.constraint.pc import separators_interlaced
 from sepset.learn.constraint.sgs import refuse_if_too_large
 from sepset.learn.context import Context
-from sepset.results.verdict import Verdict, Witness
+from sepset.results.verdict import VerdictData, Witness
 
 MOST_STATEMENTS = 10**6
 """The method `all` lists its statements in Python, and this many take some seconds."""
@@ -39,7 +39,7 @@ def check_graph(
     max_depth: int | None,
     colliders: str | None,
     dag: bool = False,
-) -> Verdict:
+) -> VerdictData:
     """Check `graph`, or else PC's pattern (one of its DAGs, with `dag`).
 
     An `embedded` graph may have hidden nodes, and it is FCI that finds one.
@@ -114,7 +114,7 @@ def _may_be_embedded(
 
 def _verdict(
     source: Source, graph: Graph, origin: str, embedded: bool, method: str, max_depth: int | None
-) -> Verdict:
+) -> VerdictData:
     _require_nodes(graph, source, may_be_hidden=embedded)
     report: dict[str, Any] = {}
     if embedded:
@@ -135,7 +135,7 @@ def _verdict(
         "skipped": evidence.skipped,
     }
     asked_all = method == "all" and largest >= len(source.nodes) - 2
-    return Verdict(
+    return VerdictData(
         graph,
         report,
         not_holding=evidence.not_holding,

@@ -13,7 +13,7 @@ from sepset.learn.constraint.pc import separators_interlaced
 from sepset.learn.constraint.sgs import separators_basic
 from sepset.learn.constraint.skeleton import Skeleton
 from sepset.learn.context import Context
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
 Search = Callable[[Source, int | None], Skeleton]
 """A search for separators, given the size of the largest set that it may try."""
@@ -27,7 +27,7 @@ def learn_pattern(
     max_depth: int | None,
     colliders: str | None,
     dag: bool,
-) -> Result:
+) -> ResultData:
     """Find the skeleton with `search`, and direct its edges: all of them, if a `dag` is wanted."""
     skeleton = search(source, max_depth)
     if source.clock.expired:  # an unfinished skeleton has triples that only look unshielded
@@ -52,7 +52,7 @@ def learn_pag(
     exhaustive: bool,
     selection_bias: bool,
     max_path_length: int | None,
-) -> Result:
+) -> ResultData:
     """FCI. An `exhaustive` run tries all subsets, and so needs no Possible-D-SEP search."""
     search = separators_basic if exhaustive else separators_interlaced
     skeleton = search(source, max_depth)
@@ -77,7 +77,7 @@ def learn_pag(
 
 def skeleton_result(
     context: Context, skeleton: Skeleton, state: Orientation | None = None
-) -> Result:
+) -> ResultData:
     """The graph, with what the search for separators and the orientation know about its pairs."""
     graph = state.graph if state else skeleton.graph
     add_p_values(graph, skeleton)
@@ -86,7 +86,7 @@ def skeleton_result(
         if state:
             notes.extend(state.why_directed(*ends))
     separators = {ends: found.given for ends, found in skeleton.separators.items() if found.given}
-    return Result(graph, skeleton.report, separators)
+    return ResultData(graph, skeleton.report, separators)
 
 
 def _default_rule(source: Source, on_data: str) -> str:

@@ -11,7 +11,7 @@ from sepset.learn.constraint.markov import separate_by_blankets, separate_pairwi
 from sepset.learn.constraint.sgs import separators_basic
 from sepset.learn.constraint.skeleton import Skeleton
 from sepset.learn.context import Context
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
 MOST_VARIABLES_PAIRWISE = 250
 """Each of the n² / 2 pairwise tests conditions on all the rest, so the work grows steeply."""
@@ -24,7 +24,7 @@ def learn_markov_graph(
     method: str,
     max_depth: int | None,
     max_degree: int | None,
-) -> Result:
+) -> ResultData:
     """The `method` is blanket, pairwise or bounded-degree."""
     source.knowledge = context.knowledge.undirected(source.warnings)
     if method == "blanket":

@@ -9,7 +9,7 @@ from sepset.options import LearnerOptions, QuestionOptions
 
 if TYPE_CHECKING:
     from sepset.api.inputs import Data
-    from sepset.formats import GraphLike
+    from sepset.api.result import GraphLike
 
 PENALTIES = ("block", "l1", "l2")
 

@@ -7,10 +7,12 @@ from sepset.learn.markov.model.export import network_of
 from sepset.learn.markov.model.features import Fit
 from sepset.learn.markov.model.space import Space
 from sepset.learn.markov.problem import LogLinearProblem
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
 
-def result_of(problem: LogLinearProblem, fit: Fit, space: Space, report: dict[str, Any]) -> Result:
+def result_of(
+    problem: LogLinearProblem, fit: Fit, space: Space, report: dict[str, Any]
+) -> ResultData:
     """The network, its graph, and the learner's report with the table's facts and warnings."""
     network = network_of(fit, space, problem.table)
     graph = network.graph()
@@ -18,7 +20,7 @@ def result_of(problem: LogLinearProblem, fit: Fit, space: Space, report: dict[st
         graph.join(a, b)
         graph.attributes(a, b).setdefault("weight", 0.0)
     report = {**problem.table.describe(), **report, "warnings": problem.warnings}
-    return Result(graph, report, model=network)
+    return ResultData(graph, report, model=network)
 
 
 def explain_edge(problem: LogLinearProblem, graph: Graph, ends: Pair, if_absent: str) -> str:

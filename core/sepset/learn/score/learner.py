@@ -21,7 +21,7 @@ from sepset.learn.score.local import LocalScore, Scoring
 from sepset.learn.score.network import as_dag, explain_pair
 from sepset.learn.score.rules import Rules
 from sepset.learn.score.ties import move_edges_to_first_twin
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
 
 def learn_hybrid(
@@ -33,7 +33,7 @@ def learn_hybrid(
     candidates: int,
     restarts: int,
     dag: bool,
-) -> Result:
+) -> ResultData:
     """The sparse candidate search. The result is the DAG if `dag`, and else its pattern."""
     complete = without_gaps(table)
     score = LocalScore(complete, scoring.or_named("auto"), context.clock, context.threads)
@@ -56,7 +56,7 @@ def learn_k2(
     max_parents: int | None,
     order: list[str],
     dag: bool,
-) -> Result:
+) -> ResultData:
     """K2. An empty `order` stands for that of the knowledge, and then of the columns."""
     if order:
         order = _checked_order(order, table, context.knowledge)
@@ -111,7 +111,7 @@ def _result(
     parents: list[Bits],
     details: dict[str, Any],
     wants_dag: bool,
-) -> Result:
+) -> ResultData:
     """The graph of these parents, with a report that includes the search's own `details`."""
     knowledge = context.knowledge
     dag = as_dag(table.names, parents, score, rules, knowledge)
@@ -128,4 +128,4 @@ def _result(
     for ends, notes in context.notes.items():
         notes.extend(explain_pair(ends, dag, parents, score, knowledge))
         notes.extend(pattern.why_directed(*ends))
-    return Result(dag if wants_dag else pattern.graph, report)
+    return ResultData(dag if wants_dag else pattern.graph, report)

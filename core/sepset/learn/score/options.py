@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from sepset.base.errors import InputError, require_at_least, require_choice
-from sepset.options import Names, NetworkOptions
+from sepset.base.names import Names
+from sepset.options import NetworkOptions
 
 DISTINCT_IN_A_BOOTSTRAP = 0.632
 """Resamples draw this share without replacement, since a score takes a repeat as evidence."""

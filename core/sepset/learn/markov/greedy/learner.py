@@ -18,7 +18,7 @@ from sepset.learn.markov.model.features import Group
 from sepset.learn.markov.outcome import explain_edge, result_of
 from sepset.learn.markov.problem import LogLinearProblem
 from sepset.models.inference.junction import MOST_CELLS
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
 MOST_STATES_FOR_EXACT = 2**16
 """With at most so many joint states, even the complete graph allows quick exact inference."""
@@ -46,7 +46,7 @@ def learn_greedy(
     restarts: int,
     evaluation: Table | None,
     init: Graph | None,
-) -> Result:
+) -> ResultData:
     """Add and remove features while a score rises.
 
     Args:

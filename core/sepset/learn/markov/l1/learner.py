@@ -18,7 +18,7 @@ from sepset.learn.markov.model.space import Space
 from sepset.learn.markov.objectives.penalty import Penalty
 from sepset.learn.markov.outcome import explain_edge, result_of
 from sepset.learn.markov.problem import LogLinearProblem
-from sepset.results.result import Result
+from sepset.results.result import ResultData
 
 FINAL_REFIT_TOLERANCE = 10 * TOLERANCE
 """The last refit decides no edge, only the digits of the weights."""
@@ -37,7 +37,7 @@ def learn_l1(
     evaluation: Table | None,
     init: Graph | None,
     pac: PacTarget | None,
-) -> Result:
+) -> ResultData:
     """Minimise the loss plus a penalty. The features whose weights are not zero give the edges.
 
     Args:

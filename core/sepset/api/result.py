@@ -1,0 +1,132 @@
+"""The public results: the learners' plain data, joined to the formats."""
+
+import sys
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast
+
+from sepset.base.errors import InputError
+from sepset.base.files import FilePath, Readable, is_readable, write_files
+from sepset.formats import bif, edges, matrix
+from sepset.formats.drawing.picture import graphviz_found
+from sepset.formats.networkx import from_networkx, to_networkx
+from sepset.formats.registry import format_of, read_result, render
+from sepset.graph.graph import Graph
+from sepset.results.result import ResultData
+from sepset.results.verdict import VerdictData
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
+    import pydot
+
+GraphLike: TypeAlias = "Readable | Graph | ResultData | nx.Graph[Any]"
+"""A graph: a path, an open file, a `Graph`, a result or a networkx graph."""
+
+
+@dataclass(repr=False)
+class Result(ResultData):
+    """A graph, and the report on how it was found. It draws itself in a notebook."""
+
+    @classmethod
+    def of(cls, data: ResultData) -> Self:
+        """The same data, with the methods of this class."""
+        result = cls(data.graph)
+        for field in fields(cls):
+            setattr(result, field.name, getattr(data, field.name))
+        return result
+
+    def render(self, format: str) -> bytes:
+        """The content of a file in one of `sepset.FORMATS`."""
+        return render(self, format)
+
+    def save(self, *paths: FilePath) -> None:
+        """Write files, each in the format of its extension: all of them, or none."""
+        write_files({path: self.render(format_of(path)) for path in paths})
+
+    def to_dot(self) -> str:
+        """The graph in Graphviz's DOT language."""
+        return self.render("dot").decode()
+
+    def to_json(self) -> str:
+        """The `sepset/1` document, which holds all of the result but its times."""
+        return self.render("json").decode()
+
+    def to_networkx(self) -> "nx.Graph[str]":
+        """A `Graph` if undirected, else a `DiGraph` in which symmetric edges go both ways.
+
+        Each edge has its `type`, and its other attributes.
+        """
+        return to_networkx(self.graph)
+
+    def to_pydot(self) -> "pydot.Dot":
+        """The drawing of `to_dot`, as an object to restyle."""
+        from sepset.formats.drawing.pydot import to_pydot
+
+        return to_pydot(self)
+
+    def edges_frame(self) -> "pd.DataFrame":
+        """A row for each edge: `from`, `to`, `type` and its numbers, as in the `edges` format.
+
+        A node without edges has a row with only `from`.
+        """
+        import pandas as pd
+
+        header, rows = edges.edge_table(self.graph)
+        return pd.DataFrame(rows, columns=header)
+
+    def matrix_frame(self) -> "pd.DataFrame":
+        """The adjacency matrix of the `matrix` format: an arrow goes from row to column.
+
+        A cell holds 1 or the edge's weight. In a PAG it holds the mark at the column's end: 1 for a
+        circle, 2 for an arrowhead and 3 for a tail.
+        """
+        import pandas as pd
+
+        nodes = self.graph.nodes
+        return pd.DataFrame(matrix.adjacency_matrix(self.graph), index=nodes, columns=nodes)
+
+    def _repr_svg_(self) -> str | None:
+        return self.render("svg").decode() if graphviz_found() else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds none of the table's rows, only what BIF needs from them."""
+        state = vars(self) | {"_table": None}
+        if self.model is None:
+            with suppress(InputError):  # then this result has no BIF
+                state["_fitted"] = bif.network_of(self)
+        return state
+
+
+@dataclass(repr=False)
+class Verdict(VerdictData, Result):
+    """The graph that was checked, and the witnesses against it, strongest first."""
+
+
+def load(source: GraphLike) -> Result:
+    """Read a graph: from a path, from `-` or an open file in any known format, or from networkx.
+
+    A networkx `Graph` is undirected. In a `DiGraph` an edge is directed unless it goes both ways.
+    The `type` of an edge and the `kind` of the graph, as `to_networkx` writes them, are kept.
+    """
+    if isinstance(source, Result):
+        return source
+    if isinstance(source, VerdictData):
+        return Verdict.of(source)
+    if isinstance(source, ResultData):
+        return Result.of(source)
+    if isinstance(source, Graph):
+        return Result(source)
+    if is_readable(source):
+        return Result.of(read_result(source))
+    if _is_networkx(source):
+        return Result(from_networkx(cast("nx.Graph[Any]", source)))
+    raise TypeError(
+        "A graph must be a path, an open file, a sepset.Graph, a result or a networkx graph, "
+        f"not {type(source).__name__}."
+    )
+
+
+def _is_networkx(source: object) -> bool:
+    networkx = sys.modules.get("networkx")  # whoever holds such a graph has imported it
+    return networkx is not None and isinstance(source, networkx.Graph)

@@ -1,0 +1,30 @@
+"""What can be a table, and how it is to be read."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from numpy.typing import NDArray
+
+from sepset.base.files import Readable
+from sepset.base.names import Names
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Data: TypeAlias = "Readable | pd.DataFrame | NDArray[Any]"
+"""A table: a path, an open file, a DataFrame, or a 2-D array whose columns are X0, X1, ..."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadSettings:
+    """The user's choices. Their defaults and descriptions are with the public options."""
+
+    categorical: Names
+    continuous: Names
+    columns: Names
+    exclude: Names
+    no_header: bool
+    encoding: str | None
+    sep: str | None
+    na: Names
+    fold_case: bool

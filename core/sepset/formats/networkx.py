@@ -1,0 +1,50 @@
+"""To and from networkx, which has no marks: an edge keeps them in its attribute `type`."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from sepset.base.errors import InputError
+from sepset.formats.building import Arc, add_arcs
+from sepset.graph.graph import MARKS_OF_TYPE, Graph
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+_SYMMETRIC_TYPES = ("---", "<->", "o-o")
+
+
+def to_networkx(graph: Graph) -> "nx.Graph[str]":
+    """A `Graph` if undirected, else a `DiGraph` in which symmetric edges go both ways."""
+    import networkx as nx
+
+    kind = graph.kind
+    network: nx.Graph[str] = nx.Graph() if kind == "undirected" else nx.DiGraph()
+    network.graph["kind"] = kind
+    network.add_nodes_from(graph.nodes)
+    for a, b, edge_type in graph.edges:
+        ends = [(a, b), (b, a)] if edge_type in _SYMMETRIC_TYPES else [(a, b)]
+        attributes = graph.attributes(a, b) | {"type": edge_type}
+        network.add_edges_from((source, target, attributes) for source, target in ends)
+    return network
+
+
+def from_networkx(network: "nx.Graph[Any]", names: Mapping[Any, str] | None = None) -> Graph:
+    """The graph, with its edges' numeric attributes. Without `names`, nodes are named by `str`."""
+    names = names or {node: str(node) for node in network}
+    if len(set(names.values())) < len(names):
+        raise InputError("Two nodes of the networkx graph have one name as text. Rename one.")
+    directed = network.is_directed()
+    arcs = [
+        Arc(names[a], names[b], _edge_type(attributes) if directed else "---", attributes)
+        for a, b, attributes in network.edges(data=True)
+    ]
+    graph = Graph(names.values())
+    add_arcs(graph, arcs)
+    graph.declare(network.graph.get("kind", "") if directed else "undirected")
+    return graph
+
+
+def _edge_type(attributes: Mapping[str, Any]) -> str | None:
+    """Other tools use `type` for their own ends, so only our own values count."""
+    edge_type = str(attributes.get("type"))
+    return edge_type if edge_type in MARKS_OF_TYPE else None

@@ -1,0 +1,103 @@
+"""The formats of a result. To add one, write its module and add its record to `_REGISTRY`."""
+
+import re
+from dataclasses import dataclass
+from importlib import import_module
+
+from sepset.base.errors import InputError, require_choice
+from sepset.base.files import FilePath, Readable, extension, label, read_text
+from sepset.formats.drawing.picture import draw
+from sepset.graph.graph import KINDS
+from sepset.results.result import ResultData
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    extensions: tuple[str, ...]
+    module: str | None = None
+    """The module of this package with its `write(result) -> str` and `read(text) -> ResultData`.
+
+    It is imported when first used. A picture has none: Graphviz draws it, and it is never read.
+    """
+    signature: str | None = None
+    """A regular expression for the start of such a file, after any comments."""
+    loose: bool = False
+    """Whether the signature also fits files of other formats, and so is tried after theirs."""
+
+
+_MATRIX_SIGNATURE = (
+    rf'"?({"|".join(KINDS)})"?[,;\t]'  # the kind in the corner
+    r'|(?!from,to,type\b)([^,;\t\n]*[,;\t] *)?"?(?P<first>[^",;\t\n]+)"?[,;\t ].*\n'
+    r'"?(?P=first)"?[,;\t ]+0?[,;\t .]'  # the first column's name heads the first row
+    r"|(?!.*\b(from|source)\b).*\n0[-+.\de,;\t ]*\r?\n"  # rows without names
+)
+_DOT_SIGNATURE = r"(?!graph dagitty\s*\{)(strict\s+)?(di)?graph\b[^:\n]*?\s*\{"
+_DAGITTY_SIGNATURE = r"((p?dag|[mp]ag)(\s+\w+)?|graph dagitty)\s*\{"
+
+# Where two extensions or two signatures fit, the earlier record wins.
+_REGISTRY = (
+    Format("dot", ("dot", "gv"), "dot", _DOT_SIGNATURE),
+    Format("json", ("json",), "json", r"\{"),
+    Format("matrix", ("adj.csv", "matrix.csv"), "matrix", _MATRIX_SIGNATURE, loose=True),
+    Format("edges", ("csv",), "edges", r'[,;\s]*.*\b(from|source)"?[,;\t ]', loose=True),
+    Format("graphml", ("graphml",), "graphml", r"(<[?!][^>]*>\s*)*<graphml\b"),
+    Format("tetrad", ("txt",), "tetrad", r"(?s:.*\n)?Graph Nodes:"),
+    Format("dagitty", ("dagitty",), "dagitty", _DAGITTY_SIGNATURE),
+    Format("bnlearn", ("bnlearn",), "bnlearn", r'"?\['),
+    Format("bif", ("bif",), "bif", r"(network|variable)\b[^,\n]*?\s*\{"),
+    Format("svg", ("svg",)),
+    Format("png", ("png",)),
+    Format("pdf", ("pdf",)),
+)
+_BY_NAME = {format.name: format for format in _REGISTRY}
+_BY_EXTENSION = {ending: format for format in _REGISTRY for ending in format.extensions}
+_COMMENTS = re.compile(r"(?:\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*", re.DOTALL)
+
+FORMATS = tuple(_BY_NAME)
+
+
+def format_of(path: FilePath) -> str:
+    """The format that a file's name asks for."""
+    name = label(path)
+    for ending, format in _BY_EXTENSION.items():
+        if name.lower().endswith(f".{ending}"):
+            return format.name
+    endings = ", ".join(f".{ending}" for ending in _BY_EXTENSION)
+    raise InputError(f"The name {name} gives no format. End it in one of {endings}.")
+
+
+def render(result: ResultData, format: str) -> bytes:
+    """The content of a file in one of `FORMATS`."""
+    require_choice("format", format, FORMATS)
+    module = _BY_NAME[format].module
+    if module is None:
+        return draw(render(result, "dot").decode(), format)
+    text: str = import_module(f"{__package__}.{module}").write(result)
+    return text.encode()
+
+
+def read_result(source: Readable) -> ResultData:
+    """A saved graph. It is known by how it starts, so pipes and any extension work."""
+    file = label(source)
+    by_extension = _BY_EXTENSION.get(extension(source))
+    if by_extension and by_extension.module is None:
+        raise InputError(f"{file} is a picture. Save the graph as .json too, and use it.")
+    text = read_text(source)
+    format = _by_signature(text) or by_extension
+    if format is None:
+        known = ", ".join(format.name for format in _REGISTRY if format.module)
+        raise InputError(f"{file} is not a graph file. Use one of these formats: {known}.")
+    try:
+        result: ResultData = import_module(f"{__package__}.{format.module}").read(text)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    return result
+
+
+def _by_signature(text: str) -> Format | None:
+    start = _COMMENTS.sub("", text, count=1)
+    for format in sorted(_REGISTRY, key=lambda format: format.loose):
+        if format.signature and re.match(format.signature, start, re.IGNORECASE):
+            return format
+    return None
