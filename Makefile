@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 RSCRIPT := $(or $(wildcard build/r/bin/Rscript),Rscript)
-SOURCES := pyproject.toml $(wildcard core/kernels/*)
+SOURCES := pyproject.toml $(shell find core/kernels)
+KERNEL_TESTS := tests/kernels tests/learn/score/test_scores.py tests/learn/markov/test_solver.py
 
-.PHONY: demo test lint bench samples clean
+.PHONY: demo test lint sanitize schema bench samples clean
 
 demo: .venv/installed
 	@mkdir -p build
@@ -25,6 +26,17 @@ lint: .venv/developing
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+# Python is not built with AddressSanitizer, so GCC's runtime is loaded ahead of it, with the C++
+# library whose exceptions it intercepts. Python frees little at exit, so leaks are not looked for.
+sanitize: build/sanitize/installed
+	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+	  ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 \
+	  build/sanitize/bin/pytest -q --capture=sys $(KERNEL_TESTS)
+
+schema: .venv/developing
+	$(BIN)/python tests/results/schema.py
 
 # make bench BENCH="pc --skip causal-learn" runs a part; BENCH=--help lists the options.
 bench: .venv/developing build/peers/installed
@@ -52,7 +64,13 @@ clean:
 	$(BIN)/pip install -q --disable-pip-version-check -e .
 	@touch $@
 
-.venv/developing: $(SOURCES)
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q --disable-pip-version-check -e ".[dev]"
-	@touch $@ .venv/installed
+# Naming the installed package, and not its folder, adds the tools without compiling it again.
+.venv/developing: .venv/installed
+	$(BIN)/pip install -q --disable-pip-version-check "sepset[dev]"
+	@touch $@
+
+build/sanitize/installed: $(SOURCES)
+	$(PYTHON) -m venv build/sanitize
+	build/sanitize/bin/pip install -q --disable-pip-version-check -e ".[dev]" \
+	  -C cmake.define.SEPSET_SANITIZE=ON -C cmake.build-type=RelWithDebInfo -C install.strip=false
+	@touch $@

@@ -8,8 +8,24 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
-nanobind_add_module(_kernels NOMINSIZE module.cpp popcount.cpp pseudo.cpp)
+option(SEPSET_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+# In a domain of its own, the module's settings do not reach other users of nanobind.
+nanobind_add_module(_kernels NOMINSIZE NB_DOMAIN sepset
+    bindings/tests.cpp
+    bindings/pseudo.cpp
+    bindings/scores.cpp
+    bindings/module.cpp
+    counting/popcount.cpp)
+target_include_directories(_kernels PRIVATE .)
 # Only the `omp simd` hints: no OpenMP runtime is used.
 target_compile_options(_kernels PRIVATE -fopenmp-simd -fno-trapping-math)
 target_link_libraries(_kernels PRIVATE Threads::Threads)
+
+if(SEPSET_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_compile_options(_kernels PRIVATE ${sanitizers} -O1 -g1 -D_GLIBCXX_ASSERTIONS)
+    target_link_options(_kernels PRIVATE ${sanitizers})
+endif()
+
 install(TARGETS _kernels LIBRARY DESTINATION sepset)

@@ -4,8 +4,8 @@
 #include <memory>
 #include <unordered_map>
 
-#include "binding.hpp"
-#include "subsets.hpp"
+#include "bindings/binding.hpp"
+#include "tests/subsets.hpp"
 
 class Names {
 public:

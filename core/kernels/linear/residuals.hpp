@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "cholesky.hpp"
+#include "linear/cholesky.hpp"
 
 // A variable as numbers: a continuous one is its own column, a categorical one its indicators.
 struct LinearVariable {

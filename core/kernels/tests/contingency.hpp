@@ -3,9 +3,10 @@
 
 #include <limits>
 
-#include "joint.hpp"
-#include "siblings.hpp"
-#include "strata.hpp"
+#include "counting/joint.hpp"
+#include "counting/siblings.hpp"
+#include "counting/strata.hpp"
+#include "tests/outcome.hpp"
 
 struct ContingencyOptions {
     bool pearson;        // χ² in place of G²

@@ -5,7 +5,7 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/vector.h>
 
-#include "parallel.hpp"
+#include "base/parallel.hpp"
 
 namespace nb = nanobind;
 
@@ -23,4 +23,6 @@ void run_released(size_t count, size_t jobs, nb::handle tick, Task task) {
     parallel_for(count, jobs, heartbeat, task);
 }
 
+void bind_tests(nb::module_& module);
+void bind_scores(nb::module_& module);
 void bind_pseudo_likelihood(nb::module_& module);

@@ -1,6 +1,6 @@
 // The Python bindings of the pseudo-likelihood.
-#include "binding.hpp"
-#include "conditionals.hpp"
+#include "bindings/binding.hpp"
+#include "pseudo/conditionals.hpp"
 
 namespace {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "outcome.hpp"
+#include "base/set.hpp"
 
 // A square matrix of correlations, or of covariances on about that scale.
 struct Matrix {

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <vector>
 
-#include "popcount.hpp"
+#include "counting/popcount.hpp"
 
 using Bitset = std::vector<Block>;
 

@@ -9,8 +9,8 @@
 #include <optional>
 #include <span>
 
-#include "outcome.hpp"
-#include "parallel.hpp"
+#include "base/parallel.hpp"
+#include "tests/outcome.hpp"
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 

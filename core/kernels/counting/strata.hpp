@@ -11,8 +11,8 @@
 #include <span>
 #include <utility>
 
-#include "categorical.hpp"
-#include "outcome.hpp"
+#include "base/set.hpp"
+#include "counting/categorical.hpp"
 
 class Strata {
 public:

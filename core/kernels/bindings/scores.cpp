@@ -1,8 +1,8 @@
 // Scores families for Python: one at a time, or large batches on threads. Variables are indices.
-#pragma once
+#include "bindings/tables.hpp"
+#include "scores/family.hpp"
 
-#include "binding.hpp"
-#include "family.hpp"
+namespace {
 
 class Scorer {
 public:
@@ -36,3 +36,20 @@ private:
     Priors priors;
     std::vector<FamilyScorer> workers;
 };
+
+}  // namespace
+
+void bind_scores(nb::module_& module) {
+    nb::class_<Scorer>(module, "Scorer")
+        .def(
+            "__init__",
+            [](Scorer* self, const Categorical& codes, const Linear& numbers,
+               std::vector<PseudoCounts> priors, bool divided, size_t jobs) {
+                new (self) Scorer(codes.data, numbers.data, {std::move(priors), divided}, jobs);
+            },
+            nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
+        .def_ro_static("impossible", &FamilyScorer::impossible)
+        .def("score", &Scorer::score)
+        .def("extend", &Scorer::extend)
+        .def("screen", &Scorer::screen);
+}

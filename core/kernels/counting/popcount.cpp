@@ -1,4 +1,4 @@
-#include "popcount.hpp"
+#include "counting/popcount.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <vector>
 
-using Set = std::vector<int>;
+#include "base/set.hpp"
 
 // log P(|Z| > z) for a standard normal Z.
 inline double log_normal_tails(double z) {

@@ -3,8 +3,8 @@
 
 #include <numeric>
 
-#include "categorical.hpp"
-#include "outcome.hpp"
+#include "base/set.hpp"
+#include "counting/categorical.hpp"
 
 struct DesignVariable {
     int first, width;     // its columns

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "popcount.hpp"
+#include "counting/popcount.hpp"
 
 using PseudoCounts = std::vector<std::vector<double>>;  // for each prior, for each level
 

@@ -3,9 +3,9 @@
 
 #include <map>
 
-#include "counts.hpp"
-#include "dirichlet.hpp"
-#include "residuals.hpp"
+#include "counting/counts.hpp"
+#include "linear/residuals.hpp"
+#include "scores/dirichlet.hpp"
 
 struct Priors {
     std::vector<PseudoCounts> of_child;  // if there are none, counts are scored by BIC

@@ -7,8 +7,8 @@
 #include <array>
 #include <memory>
 
-#include "design.hpp"
-#include "vectors.hpp"
+#include "pseudo/design.hpp"
+#include "pseudo/vectors.hpp"
 
 // One variable's conditional, under a set of features.
 class Conditional {

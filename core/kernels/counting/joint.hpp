@@ -6,8 +6,8 @@
 
 #include <span>
 
-#include "categorical.hpp"
-#include "outcome.hpp"
+#include "base/set.hpp"
+#include "counting/categorical.hpp"
 
 class JointTable {
 public:

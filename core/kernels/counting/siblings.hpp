@@ -7,8 +7,8 @@
 #include <array>
 #include <span>
 
-#include "categorical.hpp"
-#include "outcome.hpp"
+#include "base/set.hpp"
+#include "counting/categorical.hpp"
 
 class SiblingTables {
 public:

@@ -2,8 +2,8 @@
 // Wilks's test on indicators and numbers, with Bartlett's correction.
 #pragma once
 
-#include "contingency.hpp"
-#include "residuals.hpp"
+#include "linear/residuals.hpp"
+#include "tests/contingency.hpp"
 
 class MixedTester {
 public:

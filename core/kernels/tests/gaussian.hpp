@@ -3,7 +3,8 @@
 
 #include <limits>
 
-#include "residuals.hpp"
+#include "linear/residuals.hpp"
+#include "tests/outcome.hpp"
 
 class GaussianTester {
 public:

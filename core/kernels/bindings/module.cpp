@@ -1,0 +1,61 @@
+// The Python module, and the tables that its areas share. The types are in sepset/_kernels.pyi.
+#include <nanobind/stl/string.h>
+
+#include "bindings/tables.hpp"
+
+namespace {
+
+InstructionSet find_instruction_set(const std::string& name) {
+    for (InstructionSet set : instruction_sets())
+        if (name == set.name) return set;
+    throw nb::value_error("this processor lacks that instruction set");
+}
+
+std::vector<std::string> instruction_set_names() {
+    std::vector<std::string> names;
+    for (InstructionSet set : instruction_sets()) names.push_back(set.name);
+    return names;
+}
+
+}  // namespace
+
+Categorical::Categorical(std::vector<Codes> codes, Set levels, size_t rows, const std::string& cpu,
+                         size_t jobs, nb::handle tick)
+    : arrays(std::move(codes)),
+      data(rows, find_instruction_set(cpu), std::vector<Column>(arrays.size())) {
+    run_released(arrays.size(), jobs, tick, [&](size_t i, size_t, auto&) {
+        Column& column = data.columns[i];
+        column.codes = arrays[i].data();
+        column.levels = levels[i];
+        if (column.levels) column.index(rows, data.blocks);
+    });
+}
+
+Linear::Linear(Doubles matrix, Doubles columns, size_t rows, Set widths, Set curves,
+               std::vector<RowNumbers> gaps)
+    : correlations(matrix), scores(columns),
+      data{rows, {matrix.data(), matrix.shape(0)}, scores.size() ? scores.data() : nullptr, {}} {
+    int first = 0;
+    for (size_t v = 0; v < widths.size(); ++v) {
+        Set missing_rows(gaps[v].data(), gaps[v].data() + gaps[v].size());
+        data.variables.push_back({first, widths[v], curves[v], std::move(missing_rows)});
+        first += widths[v] + curves[v];
+    }
+}
+
+NB_MODULE(_kernels, module) {
+    // Python does not promise to free every object at exit. An exception's traceback holds its
+    // frames in a cycle, and the command line skips the last collection. nanobind would report
+    // each kernel that such a frame holds as a leak.
+    nb::set_leak_warnings(false);
+
+    module.def("instruction_sets", instruction_set_names);
+    nb::class_<Categorical>(module, "Categorical")
+        .def(nb::init<std::vector<Codes>, Set, size_t, const std::string&, size_t, nb::handle>());
+    nb::class_<Linear>(module, "Linear")
+        .def(nb::init<Doubles, Doubles, size_t, Set, Set, std::vector<RowNumbers>>());
+
+    bind_tests(module);
+    bind_scores(module);
+    bind_pseudo_likelihood(module);
+}
