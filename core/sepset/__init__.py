@@ -11,7 +11,7 @@ from sepset.api.mn_greedy import mn_greedy
 from sepset.api.mn_indep import mn_indep
 from sepset.api.mn_l1 import mn_l1
 from sepset.api.patterns import bottomup, pc, sgs
-from sepset.api.result import Verdict, load
+from sepset.api.result import Result, Verdict, load
 from sepset.api.scored import hybrid, k2
 from sepset.api.simulate import Sample, simulate
 from sepset.api.single_test import test
@@ -19,7 +19,6 @@ from sepset.base.errors import InputError
 from sepset.base.files import require_writable, write_files
 from sepset.formats.registry import FORMATS, format_of
 from sepset.graph.graph import Edge, Graph
-from sepset.results.result import ResultData
 from sepset.results.verdict import Witness
 
 __all__ = [
@@ -27,7 +26,7 @@ __all__ = [
     "Edge",
     "Graph",
     "InputError",
-    "ResultData",
+    "Result",
     "Sample",
     "Verdict",
     "Witness",
