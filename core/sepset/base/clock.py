@@ -8,6 +8,8 @@ Progress = Callable[[str, int, int], None]
 
 
 class Clock:
+    """It starts when it is made. `time_limit` is in seconds."""
+
     def __init__(self, time_limit: float | None = None, progress: Progress | None = None) -> None:
         self.stage = "starting"
         self.expired = False  # some work was left undone
@@ -23,9 +25,12 @@ class Clock:
         return not self.expired
 
     def remaining(self) -> float:
+        """Seconds until the time limit."""
         return self._limit - (time.perf_counter() - self._started)
 
     def lap(self) -> float:
         """Seconds since the previous lap."""
-        previous, self._lap_started = self._lap_started, time.perf_counter()
-        return round(self._lap_started - previous, 6)
+        now = time.perf_counter()
+        seconds = now - self._lap_started
+        self._lap_started = now
+        return round(seconds, 6)

@@ -20,10 +20,15 @@ def require_known(names: Iterable[str], known: Collection[str], where: str) -> N
     lookup = set(known)
     for name in names:
         if name not in lookup:
-            folded = {other.casefold(): other for other in known}
-            near = get_close_matches(name.casefold(), folded, n=1)
-            fix = f"Did you mean {folded[near[0]]!r}?" if near else f"Use one of {listed(known)}."
-            raise InputError(f"{where}: there is no variable {name!r}. {fix}")
+            raise InputError(f"{where}: there is no variable {name!r}. {_suggestion(name, known)}")
+
+
+def _suggestion(name: str, known: Collection[str]) -> str:
+    by_lower_case = {other.casefold(): other for other in known}
+    nearest = get_close_matches(name.casefold(), by_lower_case, n=1)
+    if nearest:
+        return f"Did you mean {by_lower_case[nearest[0]]!r}?"
+    return f"Use one of {listed(known)}."
 
 
 def require_choice(option: str, value: object, choices: Collection[str]) -> None:

@@ -19,7 +19,14 @@ Readable: TypeAlias = FilePath | IO[str] | IO[bytes]
 """A path, `-` for standard input, or an open file, which is read to its end and left open."""
 
 _Path = TypeVar("_Path", bound=FilePath)
+# How gzip, bzip2, xz, zstd and zip files start.
 _COMPRESSED = re.compile(rb"\x1f\x8b|BZh[1-9][1\x17]|\xfd7zXZ|\x28\xb5\x2f\xfd|PK\x03\x04")
+_DOS_END_OF_FILE = b"\x1a"
+_BLOCK_BYTES = 2**24
+_DECODING_COPIES = 6  # the bytes, their text at up to four bytes a character, and its UTF-8
+_UTF16_SAMPLE_BYTES = 4096
+# Almost any bytes are valid UTF-16, but real UTF-16 has a zero byte in every ASCII character.
+_UTF16_LEAST_ZERO_SHARE = 1 / 16
 
 
 def is_readable(source: object) -> TypeGuard[Readable]:
@@ -43,97 +50,134 @@ def extension(source: Readable) -> str:
     return (Path(file.stem) if compressed else file).suffix[1:]
 
 
-def read_text(path: Readable) -> str:
+def read_text(source: Readable) -> str:
     """A file's text. Accents are composed, so that a name is the same in every file."""
-    return unicodedata.normalize("NFC", read_utf8(path)[0].decode())
+    content, _ = read_utf8(source)
+    return unicodedata.normalize("NFC", content.decode())
 
 
-def read_utf8(path: Readable, encoding: str | None = None, fix: str = "") -> tuple[bytes, str]:
+def read_utf8(source: Readable, encoding: str | None = None, fix: str = "") -> tuple[bytes, str]:
     """A file's text as UTF-8, and the encoding that it had. `fix` is a way out for messages."""
-    content, file = read_bytes(path), label(path)
-    advice = f"Save it as UTF-8 text{fix}."
+    file = label(source)
+    content = read_bytes(source)
+    if _is_open_as_text(source):
+        encoding = "utf-8"  # its own encoding was undone when it was read
     if encoding is None and content.isascii() and b"\0" not in content:
         encoding = "utf-8"  # nothing to detect or convert
     else:
-        require_memory(6 * len(content), f"Decoding {file}", "Use a part of it.")
-        if not (encoding := encoding or _detect_encoding(content)):
-            raise InputError(f"{file} is not text in UTF-8, UTF-16 or Windows-1252. {advice}")
-        try:
-            content = content.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
-        except LookupError:
-            raise InputError(f"--encoding cannot be {encoding!r}. Try utf-8 or cp1252.") from None
-        except UnicodeError:
-            raise InputError(f"{file} is not {encoding} text. {advice}") from None
-        if (position := content.find(b"\0")) >= 0:
-            line = content.count(b"\n", 0, position) + 1
-            raise InputError(f"{file}, line {line}: a NUL byte, which is not text. {advice}")
-    content = content.removesuffix(b"\x1a")  # the end-of-file mark of DOS tools
+        content, encoding = _to_utf8(content, encoding, file, f"Save it as UTF-8 text{fix}.")
+    content = content.removesuffix(_DOS_END_OF_FILE)
     if not content or content.isspace():
         raise InputError(f"{file} is empty. Check the step that wrote it.")
     return content, codecs.lookup(encoding).name
 
 
+def _is_open_as_text(source: Readable) -> bool:
+    return not isinstance(source, str | os.PathLike) and isinstance(source.read(0), str)
+
+
+def _to_utf8(content: bytes, encoding: str | None, file: str, advice: str) -> tuple[bytes, str]:
+    require_memory(_DECODING_COPIES * len(content), f"Decoding {file}", "Use a part of it.")
+    encoding = encoding or _detect_encoding(content)
+    if not encoding:
+        raise InputError(f"{file} is not text in UTF-8, UTF-16 or Windows-1252. {advice}")
+    try:
+        content = content.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+    except LookupError:
+        raise InputError(f"--encoding cannot be {encoding!r}. Try utf-8 or cp1252.") from None
+    except UnicodeError:
+        raise InputError(f"{file} is not {encoding} text. {advice}") from None
+    if b"\0" in content:
+        line = content.count(b"\n", 0, content.index(b"\0")) + 1
+        raise InputError(f"{file}, line {line}: a NUL byte, which is not text. {advice}")
+    return content, encoding
+
+
 def _detect_encoding(content: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
-    # Almost any bytes are valid UTF-16, but real UTF-16 has a zero in every ASCII character.
-    head = content[:4096]
-    wide = head.count(0) > len(head) / 16
-    allowed = ["utf_16", "utf_16_le", "utf_16_be"] if wide else ["utf_8", "cp1252"]
+    sample = content[:_UTF16_SAMPLE_BYTES]
+    is_utf16 = sample.count(0) > _UTF16_LEAST_ZERO_SHARE * len(sample)
+    allowed = ["utf_16", "utf_16_le", "utf_16_be"] if is_utf16 else ["utf_8", "cp1252"]
+    # Its measure of chaos is made for prose, so the threshold is set to reject nothing.
     matches = from_bytes(content, cp_isolation=allowed, threshold=1e9, preemptive_behaviour=False)
-    # Its measure of chaos is made for prose. Bytes that are valid UTF-8 are not so by chance.
-    plausible = [match.encoding for match in matches if match.chaos < 1]
-    return "utf_8" if any(m.encoding == "utf_8" for m in matches) else next(iter(plausible), None)
+    if any(match.encoding == "utf_8" for match in matches):
+        return "utf_8"  # bytes are not valid UTF-8 by chance
+    return next((match.encoding for match in matches if match.chaos < 1), None)
 
 
-def read_bytes(path: Readable) -> bytes:
-    """The content of a file, or of standard input for `-`, decompressed."""
-    file = label(path)
-    try:
-        if not isinstance(path, str | os.PathLike):
-            content = path.read()
-            raw = content.encode() if isinstance(content, str) else content
-        elif path == "-":
-            raw = _drain(sys.stdin.buffer, file)
-        else:
-            require_memory(2 * Path(path).stat().st_size, f"Reading {file}", "Use a part of it.")
-            with Path(path).open("rb") as stream:
-                raw = stream.read() if Path(path).is_file() else _drain(stream, file)
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+def read_bytes(source: Readable) -> bytes:
+    """The content of a file, decompressed. A file that is open as text gives UTF-8."""
+    file = label(source)
+    if not isinstance(source, str | os.PathLike):
+        raw = _read_open_file(source, file)
+    elif source == "-":
+        raw = _read_open_file(sys.stdin.buffer, file)
+    else:
+        raw = _read_path(Path(source), file)
     return _decompress(raw, file) if _COMPRESSED.match(raw) else raw
 
 
-def _decompress(raw: bytes, file: str) -> bytes:
-    from zipfile import ZipFile
+def _read_path(path: Path, file: str) -> bytes:
+    try:
+        _require_room(path.stat().st_size, file)
+        with path.open("rb") as stream:
+            return stream.read() if path.is_file() else _read_stream(stream, file)
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
 
+
+def _read_open_file(stream: IO[str] | IO[bytes], file: str) -> bytes:
+    try:
+        return _read_stream(stream, file)
+    except InputError:
+        raise
+    except UnicodeError as error:
+        raise InputError(f"{file} is not in its encoding ({error}). Open it with 'rb'.") from None
+    except (OSError, ValueError) as error:  # closed, or open only for writing
+        raise InputError(f"Cannot read {file} ({error}). Open it for reading.") from None
+
+
+def _read_stream(stream: IO[str] | IO[bytes], file: str) -> bytes:
+    """All of a stream whose size is unknown, refused as soon as it outgrows the memory."""
+    content = io.BytesIO()
+    while block := stream.read(_BLOCK_BYTES):
+        content.write(block.encode() if isinstance(block, str) else block)
+        _require_room(content.tell(), file)
+    return content.getvalue()
+
+
+def _require_room(size: int, file: str) -> None:
+    """For the bytes, and for one copy of them."""
+    require_memory(2 * size, f"Reading {file}", "Use a part of it.")
+
+
+def _decompress(raw: bytes, file: str) -> bytes:
     from xopen import xopen
 
     try:
-        if not raw.startswith(b"PK"):
-            with xopen(io.BytesIO(raw), "rb", threads=0) as stream:
-                return _drain(stream, file)
-        archive = ZipFile(io.BytesIO(raw))
-        names = [name for name in archive.namelist() if not re.search("/$|^__MACOSX/", name)]
-        if {"[Content_Types].xml", "mimetype"} & set(names):
-            raise InputError(f"{file} is a workbook. Save its sheet as CSV.")
-        if len(names) != 1:
-            raise InputError(f"{file} holds {len(names)} files. Unzip it, and name one of them.")
-        with archive.open(names[0]) as member:
-            return _drain(member, file)
+        if raw.startswith(b"PK"):
+            return _unzip(raw, file)
+        with xopen(io.BytesIO(raw), "rb", threads=0) as stream:
+            return _read_stream(stream, file)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each of xopen's optional back ends has its own error type
         raise InputError(f"{file} is damaged ({error}). Compress it again.") from None
 
 
-def _drain(stream: IO[bytes], file: str) -> bytes:
-    """All of a stream whose size is unknown, refused as soon as it outgrows the memory."""
-    content = io.BytesIO()
-    while block := stream.read(2**24):
-        content.write(block)
-        require_memory(2 * content.tell(), f"Reading {file}", "Use a part of it.")
-    return content.getvalue()
+def _unzip(raw: bytes, file: str) -> bytes:
+    """The one file of an archive. Folders and the metadata that macOS adds do not count."""
+    from zipfile import ZipFile
+
+    archive = ZipFile(io.BytesIO(raw))
+    names = [name for name in archive.namelist() if not re.search("/$|^__MACOSX/", name)]
+    if "[Content_Types].xml" in names or "mimetype" in names:  # Excel; OpenDocument
+        raise InputError(f"{file} is a workbook. Save its sheet as CSV.")
+    if len(names) != 1:
+        raise InputError(f"{file} holds {len(names)} files. Unzip it, and name one of them.")
+    with archive.open(names[0]) as member:
+        return _read_stream(member, file)
 
 
 def require_writable(path: FilePath) -> None:
@@ -149,25 +193,29 @@ def require_writable(path: FilePath) -> None:
 def atomic_writer(path: FilePath) -> Iterator[BinaryIO]:
     """A stream whose content replaces the file only if the block ends without an error."""
     require_writable(path)
+    target = Path(path)
+    is_pipe_or_device = target.exists() and not target.is_file()  # it cannot be replaced
     try:
-        if Path(path).exists() and not Path(path).is_file():  # a pipe or device: no replacing it
-            with Path(path).open("wb") as stream:
-                yield stream
-            return
-        target = Path(path).resolve()
-        draft = target.with_name(f".sepset-{os.urandom(6).hex()}.tmp")
-        try:
-            with draft.open("wb") as stream:
-                yield stream
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with target.open("wb") if is_pipe_or_device else _replacing(target.resolve()) as stream:
+            yield stream
     except BrokenPipeError:
         raise
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Pick another place.") from None
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    """Write a draft beside the target, and rename it, which the system does in one step."""
+    draft = target.with_name(f".sepset-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("wb") as stream:
+            yield stream
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def write_files(contents: Mapping[_Path, bytes]) -> None:

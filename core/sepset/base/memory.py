@@ -8,22 +8,31 @@ from pathlib import Path
 
 from sepset.base.errors import InputError
 
+ALWAYS_FITS = 2**26  # bytes: for so little it is not worth asking the system
+USABLE_SHARE = 0.8  # the rest is for the interpreter, its libraries and other programs
+
 
 def available_bytes() -> int:
     """The machine's memory, or less under a container's or a shell's limit."""
     import resource
 
     limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    container = Path("/sys/fs/cgroup/memory.max")
-    if container.exists() and (text := container.read_text().strip()).isdigit():
-        limits.append(int(text))
-    if (address_space := resource.getrlimit(resource.RLIMIT_AS)[0]) > 0:
-        limits.append(address_space)
+    cgroup = Path("/sys/fs/cgroup/memory.max")
+    container_limit = cgroup.read_text().strip() if cgroup.exists() else "max"
+    if container_limit.isdigit():
+        limits.append(int(container_limit))
+    shell_limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+    if shell_limit > 0:
+        limits.append(shell_limit)
     return min(limits)
 
 
 def require_memory(needed: float, what: str, way_out: str) -> None:
-    if needed > 2**26 and needed > 0.8 * (available := available_bytes()):
+    """Refuse `what` if the bytes `needed` do not fit. `way_out` ends the message."""
+    if needed <= ALWAYS_FITS:
+        return
+    available = available_bytes()
+    if needed > USABLE_SHARE * available:
         raise InputError(
             f"{what} would need about {needed / 1e9:,.1f} GB of memory, "
             f"and there is {available / 1e9:,.1f} GB. {way_out}"

@@ -2,4 +2,5 @@
 
 
 def rounded(value: float, digits: int = 6) -> float:
+    """To so many significant digits."""
     return float(f"{value:.{digits}g}")

@@ -2,8 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
-from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +12,11 @@ from sepset.base.memory import require_memory
 from sepset.data.prepare import quantiles
 from sepset.data.table import Column
 
-CURVES = 5
-NO_GAPS = np.empty(0, np.int32)
+# With this many cosines of its ranks beside a column, a regression can follow a smooth curve.
+COSINES = 5
+# The digits after these depend on the order of the rows, and would break ties by it.
+CORRELATION_DECIMALS = 12
+SMALLEST_NORM = 1e-100  # what a constant column is divided by, in place of 0
 
 
 def instruction_set() -> str:
@@ -28,46 +29,70 @@ def instruction_set() -> str:
 
 
 def as_bitsets(columns: Sequence[Column], rows: int, threads: int) -> _kernels.Categorical:
+    """For each level of each categorical column, the set of rows that have it."""
     codes = [column.values if column.levels else np.empty(0, np.int16) for column in columns]
     levels = [len(column.levels or ()) for column in columns]
     return _kernels.Categorical(codes, levels, rows, instruction_set(), threads, lambda *_: True)
 
 
 def as_correlations(columns: Sequence[Column], rows: int) -> _kernels.Linear:
-    """Of the continuous columns, and of the indicators of all levels but one."""
+    """The correlations of the design matrix, in which each column has a block of features.
+
+    A categorical column has the indicators of all its levels but one. A continuous column has its
+    values. If two or more columns are categorical it has cosines too, since the log odds of a
+    level need not be linear in it.
+    """
+    needs_cosines = sum(bool(column.levels) for column in columns) >= 2
     widths = [len(column.levels) - 1 if column.levels else 1 for column in columns]
-    bent = sum(bool(column.levels) for column in columns) > 1
-    curves = [CURVES if bent and not column.levels else 0 for column in columns]
-    total = sum(widths) + sum(curves)
-    require_memory(8 * total * (total + rows), "This test", "Use fewer --columns.")
-    scores = np.empty((total, rows))
-    gaps = [np.flatnonzero(c.missing).astype(np.int32) if c.has_gaps else NO_GAPS for c in columns]
-    bounds = pairwise(accumulate(map(add, widths, curves), initial=0))
-    for column, (start, end), missing in zip(columns, bounds, gaps, strict=True):
-        _fill(block := scores[start:end], column)
+    cosines = [COSINES if needs_cosines and not column.levels else 0 for column in columns]
+    gaps = [_rows_with_gaps(column) for column in columns]
+    features = sum(widths) + sum(cosines)
+    require_memory(8 * features * (features + rows), "This test", "Use fewer --columns.")
+
+    design = np.empty((features, rows))
+    start = 0
+    for column, width, extra, missing in zip(columns, widths, cosines, gaps, strict=True):
+        block = design[start : start + width + extra]
+        _fill(block, column)
         _centre(block, missing)
-    correlations = scores @ scores.T
-    lengths = np.maximum(np.sqrt(correlations.diagonal()), 1e-100)
-    correlations /= lengths
-    correlations /= lengths[:, None]
-    correlations.round(12, out=correlations)  # the rest depends on the rows' order, and breaks ties
-    kept = scores if any(map(len, gaps)) else np.empty((total, 0))
-    kept /= lengths[:, None]
-    return _kernels.Linear(correlations, kept, rows, widths, curves, gaps)
+        start += len(block)
+
+    correlations = design @ design.T
+    norms = np.maximum(np.sqrt(correlations.diagonal()), SMALLEST_NORM)
+    correlations /= norms
+    correlations /= norms[:, None]
+    correlations.round(CORRELATION_DECIMALS, out=correlations)
+
+    # The kernel needs the rows themselves only to take those with gaps out of a test.
+    if any(column.has_gaps for column in columns):
+        design /= norms[:, None]
+    else:
+        design = np.empty((features, 0))
+    return _kernels.Linear(correlations, design, rows, widths, cosines, gaps)
+
+
+def _rows_with_gaps(column: Column) -> NDArray[np.int32]:
+    if not column.has_gaps:
+        return np.empty(0, np.int32)
+    return np.flatnonzero(column.missing).astype(np.int32)
 
 
 def _fill(block: NDArray[np.float64], column: Column) -> None:
+    """Write a column's features: its indicators, or its values and cos(k pi u) of their ranks u."""
     if column.levels:
-        np.equal(column.values, np.arange(len(block))[:, None], out=block)
+        levels = np.arange(len(block))
+        np.equal(column.values, levels[:, None], out=block)
         return
-    np.divide(column.values, max(map(abs, column.extremes)), out=block[0])  # so nothing overflows
-    if len(block) > 1:  # slow waves along the ranks: with these, a regression follows any curve
-        block[1:] = np.cos(np.pi * np.arange(1, len(block))[:, None] * quantiles(column.values))
+    lowest, highest = column.extremes
+    np.divide(column.values, max(abs(lowest), abs(highest)), out=block[0])  # so nothing overflows
+    if len(block) > 1:
+        k = np.arange(1, len(block))
+        block[1:] = np.cos(np.pi * k[:, None] * quantiles(column.values))
 
 
 def _centre(block: NDArray[np.float64], missing: NDArray[np.int32]) -> None:
-    """Gaps become 0, and so add nothing to any sum."""
-    for row in block:
-        row[missing] = 0
-        row -= row.sum() / (len(row) - len(missing))
-        row[missing] = 0
+    """Subtract each feature's mean. Gaps become 0, and so add nothing to any sum."""
+    for feature in block:
+        feature[missing] = 0
+        feature -= feature.sum() / (len(feature) - len(missing))
+        feature[missing] = 0

@@ -10,6 +10,8 @@ from sepset.base.errors import InputError, listed
 from sepset.data.table import Column, Table
 from sepset.data.twins import twins_warnings
 
+FEWEST_ROWS = 2  # with fewer, no column can vary
+
 
 def prepared(table: Table, *, missing: str, rank: bool) -> Table:
     """`missing` is testwise, drop or refuse. `rank` turns numbers into their normal scores."""
@@ -26,30 +28,38 @@ def prepared(table: Table, *, missing: str, rank: bool) -> Table:
 
 
 def without_gaps(table: Table) -> Table:
-    complete = table.complete_rows()
-    if not (dropped := table.rows - int(complete.sum())):
+    """The complete rows, with a warning if that is not all of them."""
+    is_complete = table.complete_rows()
+    complete = int(is_complete.sum())
+    dropped = table.rows - complete
+    if not dropped:
         return table
-    if complete.sum() < 2:
+    if complete < FEWEST_ROWS:
         worst = max(table.columns, key=lambda column: int(column.missing.sum()))
         raise InputError(
-            f"Only {complete.sum()} row(s) have no missing cell. --exclude the columns with the "
+            f"Only {complete} row(s) have no missing cell. --exclude the columns with the "
             f"most gaps, such as {worst.name!r}."
         )
-    kept = replace(table.take(complete), rows_dropped=dropped)
+    kept = replace(table.take(is_complete), rows_dropped=dropped)
     kept.warnings.append(f"{dropped:,} rows with missing cells were left out.")
     kept.warnings += [text for text in twins_warnings(kept.columns) if text not in table.warnings]
     return kept
 
 
 def quantiles(values: NDArray[Any]) -> NDArray[np.float64]:
-    """Each value's rank, scaled to lie between 0 and 1. Ties share their mean; NaN stays."""
-    present, found = ~np.isnan(values), np.full(len(values), np.nan)
-    _, places, counts = np.unique(values[present], return_inverse=True, return_counts=True)
-    found[present] = ((counts.cumsum() - counts / 2) / counts.sum())[places]
+    """(rank - 1/2) / n for each of the n values present. Ties share their mean rank; NaN stays."""
+    present = ~np.isnan(values)
+    _, distinct_index, counts = np.unique(values[present], return_inverse=True, return_counts=True)
+    of_distinct = (counts.cumsum() - counts / 2) / counts.sum()
+    found = np.full(len(values), np.nan)
+    found[present] = of_distinct[distinct_index]
     return found
 
 
 def _normal_scores(column: Column) -> Column:
+    """Each number becomes the point of a standard normal distribution with the same quantile."""
     from scipy.special import ndtri
 
-    return Column(column.name, ndtri(quantiles(column.values))) if column.levels is None else column
+    if column.levels is not None:
+        return column
+    return Column(column.name, ndtri(quantiles(column.values)))

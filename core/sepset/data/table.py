@@ -30,29 +30,36 @@ class Column:
 
     @cached_property
     def has_gaps(self) -> bool:
-        return not self.values.min() >= (-np.inf if self.levels is None else 0)
+        lowest = self.values.min()  # NaN if any value is
+        return bool(np.isnan(lowest) if self.levels is None else lowest < 0)
 
     @cached_property
     def extremes(self) -> tuple[float, float]:
+        """The lowest and the highest of the values that are present."""
         return np.fmin.reduce(self.values), np.fmax.reduce(self.values)
 
     @property
     def is_constant(self) -> bool:
         if self.levels is None:
-            return not self.extremes[0] < self.extremes[1]
+            lowest, highest = self.extremes
+            return not lowest < highest  # also when both are NaN: no value is present
         return len(self.levels) < 2
 
     def take(self, rows: NDArray[Any]) -> "Column":
+        """These rows, by index or by mask. Levels that no longer occur are dropped."""
         values = self.values[rows]
         if self.levels is None:
             return Column(self.name, values)
-        occurs = np.bincount(values + 1, minlength=len(self.levels) + 1)[1:] > 0
-        codes = np.append(occurs.cumsum() - 1, -1).astype(np.int16)
-        return Column(self.name, codes[values], tuple(compress(self.levels, occurs)))
+        counts = np.bincount(values + 1, minlength=len(self.levels) + 1)  # the gaps come first
+        occurs = counts[1:] > 0
+        new_codes = np.append(occurs.cumsum() - 1, -1).astype(np.int16)  # so that -1 maps to -1
+        return Column(self.name, new_codes[values], tuple(compress(self.levels, occurs)))
 
 
 @dataclass
 class Table:
+    """Columns of equal length, with what the user should know about how they were read."""
+
     columns: list[Column]
     warnings: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # the other columns of its file
@@ -79,7 +86,8 @@ class Table:
 
     def varying(self) -> list[Column]:
         """The columns that can depend on others, by name, so that their order never matters."""
-        return sorted((c for c in self.columns if not c.is_constant), key=lambda c: c.name)
+        varying = [column for column in self.columns if not column.is_constant]
+        return sorted(varying, key=lambda column: column.name)
 
     def take(self, rows: NDArray[Any]) -> "Table":
         columns = [column.take(rows) for column in self.columns]

@@ -8,14 +8,15 @@ import numpy as np
 from sepset.base.errors import listed
 from sepset.data.table import Column
 
-ROWS_AT_A_GLANCE = 512
+SCREENING_ROWS = 512  # most columns differ within these, and need no comparison in full
+MOST_WARNINGS = 3
 
 
 def twins(columns: Iterable[Column]) -> list[list[str]]:
     """The groups of such columns, each in order of name."""
     categorical = [column for column in columns if column.levels and not column.is_constant]
-    suspects = _alike(categorical, ROWS_AT_A_GLANCE)
-    groups = (group for some in suspects for group in _alike(some, None))
+    candidates = _same_partition(categorical, SCREENING_ROWS)
+    groups = (group for candidate in candidates for group in _same_partition(candidate, None))
     return sorted(sorted(column.name for column in group) for group in groups)
 
 
@@ -24,15 +25,17 @@ def twins_warning(names: list[str]) -> str:
 
 
 def twins_warnings(columns: Iterable[Column]) -> list[str]:
-    return [twins_warning(names) for names in twins(columns)[:3]]
+    return [twins_warning(names) for names in twins(columns)[:MOST_WARNINGS]]
 
 
-def _alike(columns: list[Column], rows: int | None) -> list[list[Column]]:
+def _same_partition(columns: list[Column], rows: int | None) -> list[list[Column]]:
+    """The groups of columns that split the first `rows` rows, or all, into the same classes."""
     import pandas as pd
 
-    by_pattern = defaultdict(list)
+    by_partition = defaultdict(list)
     for column in columns:
         codes = column.values[:rows]
-        by_appearance = pd.factorize(codes)[0].astype(np.int16)
-        by_pattern[by_appearance.tobytes(), (codes < 0).tobytes()].append(column)
-    return [group for group in by_pattern.values() if len(group) > 1]
+        classes = pd.factorize(codes)[0].astype(np.int16)  # numbered in order of appearance
+        gaps = codes < 0
+        by_partition[classes.tobytes(), gaps.tobytes()].append(column)
+    return [group for group in by_partition.values() if len(group) > 1]

@@ -14,8 +14,12 @@ from sepset.models.bayesian import CategoricalNetwork
 from sepset.models.fitting import fitted
 from sepset.results.result import ResultData
 
+SUM_TOLERANCE = 0.02  # published networks round their probabilities to two decimals
+
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
-_NOISE = re.compile(rf"({_QUOTED})|//[^\n]*|/\*.*?\*/|(?<=[{{;])\s*property\s[^;]*(?=;)", re.DOTALL)
+_COMMENT_OR_PROPERTY = re.compile(
+    rf"({_QUOTED})|//[^\n]*|/\*.*?\*/|(?<=[{{;])\s*property\s[^;]*(?=;)", re.DOTALL
+)
 _VARIABLE = re.compile(
     rf"\bvariable\s+({_QUOTED}|[^\s{{]+)\s*\{{[\s;]*type\s+discrete\s*\[\s*\d+\s*\]\s*"
     rf'\{{((?:{_QUOTED}|[^}}"])*)\}}'
@@ -45,26 +49,40 @@ def network_of(result: ResultData) -> CategoricalNetwork:
 
 
 def _lines(model: CategoricalNetwork) -> Iterator[str]:
-    yield from ("network unknown {", "}")
+    yield "network unknown {"
+    yield "}"
     for name, levels in model.levels.items():
-        yield f"variable {_listed([name])} {{"
-        yield from (f"  type discrete [ {len(levels)} ] {{ {_listed(levels)} }};", "}")
-    for name, levels in model.levels.items():
-        parents = model.parents[name]
-        yield f"probability ( {_listed([name])}{' | ' * bool(parents)}{_listed(parents)} ) {{"
-        settings = product(*(model.levels[parent] for parent in parents))
-        for setting, row in zip(settings, model.tables[name].reshape(-1, len(levels)), strict=True):
-            start = f"({_listed(setting)})" if parents else "table"
-            yield f"  {start} {', '.join(f'{chance:.10g}' for chance in row)};"
+        yield f"variable {_quote(name)} {{"
+        yield f"  type discrete [ {len(levels)} ] {{ {_comma_list(levels)} }};"
         yield "}"
+    for name in model.levels:
+        yield from _probability_block(model, name)
 
 
-def _listed(words: Iterable[str]) -> str:
+def _probability_block(model: CategoricalNetwork, name: str) -> Iterator[str]:
+    """A line for each setting of the parents, with the probability of each level."""
+    parents = model.parents[name]
+    given = f" | {_comma_list(parents)}" if parents else ""
+    yield f"probability ( {_quote(name)}{given} ) {{"
+    settings = product(*(model.levels[parent] for parent in parents))
+    rows = model.tables[name].reshape(-1, len(model.levels[name]))
+    for setting, row in zip(settings, rows, strict=True):
+        start = f"({_comma_list(setting)})" if parents else "table"
+        probabilities = ", ".join(f"{probability:.10g}" for probability in row)
+        yield f"  {start} {probabilities};"
+    yield "}"
+
+
+def _comma_list(words: Iterable[str]) -> str:
+    return ", ".join(_quote(word) for word in words)
+
+
+def _quote(word: str) -> str:
     """Other readers know no quotes, so only words that need them get them."""
-    escaped = (
-        w if _PLAIN.fullmatch(w) else '"' + re.sub(r'["\\]', r"\\\g<0>", w) + '"' for w in words
-    )
-    return ", ".join(escaped)
+    if _PLAIN.fullmatch(word):
+        return word
+    escaped = word.replace("\\", "\\\\").replace('"', '\\"')
+    return f'"{escaped}"'
 
 
 def _words(text: str) -> list[str]:
@@ -73,7 +91,7 @@ def _words(text: str) -> list[str]:
 
 
 def read(text: str) -> ResultData:
-    text = _NOISE.sub(lambda match: match[1] or " ", text)
+    text = _COMMENT_OR_PROPERTY.sub(lambda match: match[1] or " ", text)
     levels = {_words(name)[0]: tuple(_words(states)) for name, states in _VARIABLE.findall(text)}
     if not levels:
         raise InputError("it declares no discrete variable. Check that it is a BIF file.")
@@ -106,6 +124,6 @@ def _table(body: str, levels: list[tuple[str, ...]]) -> NDArray[np.float64]:
             states = zip(levels[:-1], _words(setting), strict=True)
             table[tuple(known.index(state) for known, state in states)] = values
     sums = table.sum(axis=-1, keepdims=True)
-    if not (np.all(table >= 0) and np.allclose(sums, 1, atol=0.02)):
+    if not (np.all(table >= 0) and np.allclose(sums, 1, atol=SUM_TOLERANCE)):
         raise ValueError("each setting of the parents needs probabilities that sum to 1")
     return np.asarray(table / sums)

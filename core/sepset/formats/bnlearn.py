@@ -17,10 +17,10 @@ def write(result: ResultData) -> str:
     graph = result.graph
     for a, b, edge_type in graph.edges:
         if edge_type != "-->":
-            dag = "Add --dag, or write" if graph.kind in ("cpdag", "pdag") else "Write"
+            advice = "Add --dag, or write" if graph.kind in ("cpdag", "pdag") else "Write"
             raise InputError(
                 f"A bnlearn model string holds only a DAG, and this graph has {a} {edge_type} {b}. "
-                f"{dag} a matrix (.adj.csv), which keeps every mark."
+                f"{advice} a matrix (.adj.csv), which keeps every mark."
             )
     require_names(graph, "A bnlearn model string", r"[\[\]|:]", "brackets, bars or colons")
     return "".join(_family(graph, node) for node in topological_order(graph)) + "\n"

@@ -25,12 +25,15 @@ def marks_of(edge_type: str) -> tuple[Mark, Mark]:
     """The marks of `-->` and the like, written in either direction."""
     if edge_type in MARKS_OF_TYPE:
         return MARKS_OF_TYPE[edge_type]
-    if (mirrored := edge_type[::-1].translate(_MIRROR)) in MARKS_OF_TYPE:
-        return MARKS_OF_TYPE[mirrored][::-1]
+    mirrored = edge_type[::-1].translate(_MIRROR)
+    if mirrored in MARKS_OF_TYPE:
+        at_b, at_a = MARKS_OF_TYPE[mirrored]
+        return at_a, at_b
     raise InputError(f"{edge_type!r} is no edge type. Use one of {' '.join(MARKS_OF_TYPE)}.")
 
 
 def add_edge(graph: Graph, a: str, b: str, at_a: Mark, at_b: Mark) -> None:
+    """A file may repeat an edge, but not contradict it."""
     graph.add_node(a)
     graph.add_node(b)
     if graph.adjacent(a, b) and (graph.mark(b, a), graph.mark(a, b)) != (at_a, at_b):
@@ -45,7 +48,8 @@ def add_arcs(graph: Graph, arcs: Sequence[Arc]) -> None:
     """An arc without a type is directed, or undirected if it is listed both ways, as in bnlearn."""
     untyped = {(arc.source, arc.target) for arc in arcs if not arc.type}
     for a, b, edge_type, attributes in arcs:
-        add_edge(graph, a, b, *marks_of(edge_type or ("---" if (b, a) in untyped else "-->")))
+        default_type = "---" if (b, a) in untyped else "-->"
+        add_edge(graph, a, b, *marks_of(edge_type or default_type))
         graph.attributes(a, b).update(numbers_in(attributes))
 
 
@@ -67,14 +71,15 @@ def numbers_in(attributes: Mapping[str, object]) -> dict[str, float]:
     return {key: value for key, value in parsed.items() if value is not None}
 
 
-def hidden_kind(graph: Graph) -> str | None:
+def kind_to_declare(graph: Graph) -> str | None:
     """The graph's kind, if a reader would take its marks for another."""
     return None if graph.kind == Graph(edges=graph.edges).kind else graph.kind
 
 
 def require_names(graph: Graph, format: str, unfit: str, described: str) -> None:
     """Refuse the names that match `unfit`, since the other tool would misread them."""
-    if names := [name for name in graph.nodes if re.search(unfit, name)]:
+    names = [name for name in graph.nodes if re.search(unfit, name)]
+    if names:
         raise InputError(
             f"{format} cannot hold {listed(names)}: it allows no {described}. "
             "Rename these variables, or write .json, .dot or .csv."

@@ -36,8 +36,8 @@ def write(result: ResultData) -> str:
     require_names(graph, "dagitty", _UNFIT, unfit)
     lines = [f"{_HEADS[graph.kind]} {{", *map(_quote, graph.nodes)]
     for a, b, edge_type in graph.edges:
-        known = numbers_in(graph.attributes(a, b))
-        options = ",".join(f'{_quote(key)}="{value}"' for key, value in known.items())
+        numbers = numbers_in(graph.attributes(a, b))
+        options = ",".join(f'{_quote(key)}="{value}"' for key, value in numbers.items())
         edge = f"{_quote(a)} {_OPERATORS[edge_type]} {_quote(b)}"
         lines.append(f"{edge} [{options}]" if options else edge)
     return "\n".join(lines) + "\n}\n"

@@ -2,7 +2,7 @@
 
 from sepset.base.cells import from_csv, shield, to_csv
 from sepset.base.errors import InputError
-from sepset.formats.building import Arc, add_arcs, hidden_kind, numbers_in
+from sepset.formats.building import Arc, add_arcs, kind_to_declare, numbers_in
 from sepset.graph.graph import Graph
 from sepset.results.result import ResultData
 
@@ -21,8 +21,8 @@ _SYNONYMS = {"source": "from", "target": "to"}
 
 def write(result: ResultData) -> str:
     header, rows = edge_table(result.graph)
-    lines = [header, *([row.get(column) for column in header] for row in rows)]
-    return to_csv(map(_shielded, line) for line in lines)
+    lines = ([_shielded(row.get(column)) for column in header] for row in rows)
+    return to_csv([map(shield, header), *lines])
 
 
 def edge_table(graph: Graph) -> tuple[list[str], list[dict[str, object]]]:
@@ -34,7 +34,7 @@ def edge_table(graph: Graph) -> tuple[list[str], list[dict[str, object]]]:
     rows += [{"from": node} for node in graph.nodes if not graph.neighbours(node)]
     header = ["from", "to", "type"]
     header += sorted({column for row in rows for column in row} - set(header))
-    kind = hidden_kind(graph)
+    kind = kind_to_declare(graph)
     if kind:
         header.append("kind")
         rows = [row | {"kind": kind} for row in rows]

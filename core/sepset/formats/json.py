@@ -12,24 +12,32 @@ from sepset.results.result import ResultData
 from sepset.results.verdict import VerdictData, Witness
 
 SCHEMA = "sepset/1"
+INDENTED_LEVELS = 2  # the document and its parts; an object below those takes one line
 
 
 def dumps(document: dict[str, Any]) -> str:
     """JSON with a line for each key, and for each record of a list: short, and good for diffs."""
+    return _indented(document, depth=0) + "\n"
 
-    def compact(value: Any) -> str:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False)
 
-    def spread(value: Any, indent: str) -> str:
-        inner = indent + "  "
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            return "[\n" + ",\n".join(inner + compact(item) for item in value) + f"\n{indent}]"
-        if isinstance(value, dict) and value and len(indent) < 4:
-            lines = (f"{inner}{compact(key)}: {spread(item, inner)}" for key, item in value.items())
-            return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-        return compact(value)
+def _indented(value: Any, depth: int) -> str:
+    is_records = isinstance(value, list) and value and isinstance(value[0], dict)
+    if is_records:
+        return _block("[", [_one_line(record) for record in value], "]", depth)
+    if isinstance(value, dict) and value and depth < INDENTED_LEVELS:
+        items = [f"{_one_line(key)}: {_indented(item, depth + 1)}" for key, item in value.items()]
+        return _block("{", items, "}", depth)
+    return _one_line(value)
 
-    return spread(document, "") + "\n"
+
+def _block(opening: str, items: list[str], closing: str, depth: int) -> str:
+    indent = "  " * depth
+    lines = ",\n".join(f"{indent}  {item}" for item in items)
+    return f"{opening}\n{lines}\n{indent}{closing}"
+
+
+def _one_line(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)
 
 
 def write(result: ResultData) -> str:
@@ -43,7 +51,9 @@ def write(result: ResultData) -> str:
             {"from": a, "to": b, "type": edge_type, **graph.attributes(a, b)}
             for a, b, edge_type in graph.edges
         ],
-        "separators": [{"pair": p, "given": z} for p, z in sorted(result.separators.items())],
+        "separators": [
+            {"pair": ends, "given": given} for ends, given in sorted(result.separators.items())
+        ],
         "report": {key: value for key, value in result.report.items() if key != "seconds"},
     }
     if isinstance(result.model, MarkovNetwork):

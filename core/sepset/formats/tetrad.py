@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from sepset.base.errors import InputError, require_known
-from sepset.formats.building import add_edge, hidden_kind, marks_of, require_names
+from sepset.formats.building import add_edge, kind_to_declare, marks_of, require_names
 from sepset.graph.graph import Graph
 from sepset.results.result import ResultData
 
@@ -19,8 +19,10 @@ def write(result: ResultData) -> str:
     unfit = "spaces, commas, semicolons or enclosing parentheses"
     require_names(graph, "Tetrad's format", rf"[\s,;]|{_LATENT}", unfit)
     lines = ["Graph Nodes:", ";".join(graph.nodes), "", "Graph Edges:"]
-    lines += [f"{i}. {a} {edge_type} {b}" for i, (a, b, edge_type) in enumerate(graph.edges, 1)]
-    if kind := hidden_kind(graph):  # Tetrad stops reading at the empty line
+    for number, (a, b, edge_type) in enumerate(graph.edges, 1):
+        lines.append(f"{number}. {a} {edge_type} {b}")
+    kind = kind_to_declare(graph)
+    if kind:  # Tetrad stops reading at the empty line
         lines += ["", "Graph Attributes:", f"kind: {kind}"]
     return "\n".join(lines) + "\n"
 

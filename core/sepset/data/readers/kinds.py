@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -11,19 +11,30 @@ import numpy as np
 from sepset.base.cells import to_csv
 from sepset.base.errors import InputError, listed
 from sepset.data.readers.cells import Cells, Numbers, Words
-from sepset.data.readers.spelling import GROUPED, USUAL_MARKS, Marks, folded, level, number, tidy
+from sepset.data.readers.spelling import (
+    GROUPED,
+    USUAL_NA_VALUES,
+    NaValues,
+    folded,
+    level,
+    number,
+    tidy,
+)
 from sepset.data.table import Column
 
 MOST_NUMERIC_LEVELS = 10
 MOST_LEVELS = 4096
+FEWEST_NUMBERS_TO_JUDGE = 5  # beside fewer, one word is no exception
 
-_DRESSED = re.compile(r"[-+(]?[$€£¥]? ?-?\d+([.,' ’\u202f]\d+)*([-)]| ?[%$€£¥]| [^\W\d]{1,3})?")
-_LIKE_A_MARK = {"na", "n/a", "#n/a", "<na>", "nan", "null", "?", "*"}
+_FORMATTED_NUMBER = re.compile(
+    r"[-+(]?[$€£¥]? ?-?\d+([.,' ’\u202f]\d+)*([-)]| ?[%$€£¥]| [^\W\d]{1,3})?"
+)
+_LOOKS_MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null", "?", "*"}
 
 
-def is_dressed_number(text: str) -> bool:
+def is_formatted_number(text: str) -> bool:
     """Whether a text is a number, but for thousands separators, a currency, a unit or brackets."""
-    return _DRESSED.fullmatch(text) is not None
+    return _FORMATTED_NUMBER.fullmatch(text) is not None
 
 
 def is_whole(values: Numbers) -> bool:
@@ -34,15 +45,15 @@ def is_whole(values: Numbers) -> bool:
 
 
 @dataclass
-class Typist:
+class KindInference:
     """Gives columns their kinds, by the settings of one table."""
 
-    marks: Marks
+    na_values: NaValues
     decimal: str = "."
     fold_case: bool = False
-    doubts: dict[str, str] = field(default_factory=dict)  # columns with a level like a mark
+    na_lookalikes: dict[str, str] = field(default_factory=dict)  # by column: a level such as "n/a"
 
-    def column(self, name: str, cells: Cells, kind: str | None) -> Column:
+    def typed_column(self, name: str, cells: Cells, kind: str | None) -> Column:
         """Text, booleans and at most 10 distinct whole values are categorical, unless `kind` says.
 
         A `kind` also settles what would be refused as ambiguous.
@@ -52,17 +63,17 @@ class Typist:
         texts = [tidy(str(label)) for label in cells.labels]
         values = [number(text) for text in texts]
         words = {text for text, value in zip(texts, values, strict=True) if value is None}
-        words -= self.marks.among_numbers
+        words -= self.na_values.among_numbers
         if kind == "continuous" and words <= {"True", "False", "TRUE", "FALSE", "true", "false"}:
             truth = {word: float(word[0] in "Tt") for word in words}
             values, words = [truth.get(t, v) for t, v in zip(texts, values, strict=True)], set()
         if kind != "categorical":
             self._refuse_thousands(name, cells, texts)
-            self._refuse_strays(name, cells, texts, words, kind)
+            self._refuse_words_among_numbers(name, cells, texts, words, kind)
         if words or kind == "categorical":
-            marks = self.marks.words if words else self.marks.among_numbers
+            na_values = self.na_values.words if words else self.na_values.among_numbers
             labels = [
-                None if text in marks or value in self.marks.numbers else level(text)
+                None if text in na_values or value in self.na_values.numbers else level(text)
                 for text, value in zip(texts, values, strict=True)
             ]
             return self._from_levels(name, cells, labels, kind)
@@ -70,7 +81,7 @@ class Typist:
         return self._from_numbers(name, cells.recoded(numbers, np.nan, np.float64), kind)
 
     def _from_numbers(self, name: str, values: Numbers, kind: str | None) -> Column:
-        if self.marks.numbers and (gaps := np.isin(values, self.marks.numbers)).any():
+        if self.na_values.numbers and (gaps := np.isin(values, self.na_values.numbers)).any():
             values = np.where(gaps, np.nan, values)
         if kind != "categorical" and values.dtype.kind == "f" and np.isinf(values).any():
             found = {str(value) for value in np.unique(values[np.isinf(values)])}
@@ -93,8 +104,8 @@ class Typist:
         spellings = defaultdict(list)
         for label in column.levels or ():
             spellings[folded(label)].append(label)
-            if label.lower() in _LIKE_A_MARK:
-                self.doubts[name] = label
+            if label.lower() in _LOOKS_MISSING:
+                self.na_lookalikes[name] = label
         if kind is None and (alike := [same for same in spellings.values() if len(same) > 1]):
             raise InputError(
                 f"Column {name!r} has the levels {listed(alike[0])}, which may be one. Pass "
@@ -109,27 +120,29 @@ class Typist:
         signed = [text for text in numbers if sign in text]
         # Three decimals after a point in every cell are just a fixed format.
         if signed and all(map(GROUPED.fullmatch, signed)) and (sign == "," or signed != numbers):
-            raise _dressed(name, signed[0])
+            raise _formatted_number_error(name, signed[0])
 
-    def _refuse_strays(
+    def _refuse_words_among_numbers(
         self, name: str, cells: Words, texts: list[str], words: set[str], kind: str | None
     ) -> None:
         """Words among numbers. A common word beside a few whole numbers is a level, as in `5+`."""
         numbers = {value for text in texts if (value := number(text)) is not None}
-        dressed = sorted(filter(is_dressed_number, words))
-        if not words or not (numbers or dressed or kind):
+        formatted = sorted(filter(is_formatted_number, words))
+        if not words or not (numbers or formatted or kind):
             return
-        counts: Counter[bool] = Counter()
+        word_cells = number_cells = 0
         for text, count in zip(texts, cells.counts().tolist(), strict=True):
-            if text not in self.marks.among_numbers:
-                counts[text in words] += count
-        many = len(numbers) + len(dressed) > MOST_NUMERIC_LEVELS
-        if dressed and (kind or (many and 2 * len(dressed) > len(words))):
-            raise _dressed(name, dressed[0])
+            if text in words:
+                word_cells += count
+            elif text not in self.na_values.among_numbers:
+                number_cells += count
+        many = len(numbers) + len(formatted) > MOST_NUMERIC_LEVELS
+        if formatted and (kind or (many and 2 * len(formatted) > len(words))):
+            raise _formatted_number_error(name, formatted[0])
         measured = len(numbers) > max(MOST_NUMERIC_LEVELS, len(words)) or (
-            counts[False] > counts[True] and any(value % 1 for value in numbers)
+            number_cells > word_cells and any(value % 1 for value in numbers)
         )
-        rare = counts[False] >= 5 and 0 < counts[True] <= max(1, counts[False] / 100)
+        rare = _are_rare(word_cells, number_cells)
         if kind and not numbers:
             raise InputError(f"Column {name!r} holds text. Take it out of --continuous.")
         if kind or measured or rare:
@@ -143,17 +156,31 @@ class Typist:
             )
 
     def _na(self, words: Iterable[str]) -> str:
-        """The option that adds to the present marks, ready to paste."""
-        present = self.marks.words if self.marks.words != USUAL_MARKS else ["NA", "NaN", "?", "*"]
-        marks = [*sorted(words), *sorted(filter(None, present))]
-        return f"--na={shlex.quote(to_csv([marks]).strip())}"
+        """The option that adds to the present NA values, ready to paste."""
+        present = (
+            self.na_values.words
+            if self.na_values.words != USUAL_NA_VALUES
+            else ["NA", "NaN", "?", "*"]
+        )
+        na_values = [*sorted(words), *sorted(filter(None, present))]
+        return f"--na={shlex.quote(to_csv([na_values]).strip())}"
 
 
-def _dressed(name: str, example: str) -> InputError:
+def _are_rare(word_cells: int, number_cells: int) -> bool:
+    """Whether words are so few, one cell or one in a hundred, that they look like slips."""
+    return number_cells >= FEWEST_NUMBERS_TO_JUDGE and 0 < word_cells <= max(1, number_cells / 100)
+
+
+def _formatted_number_error(name: str, example: str) -> InputError:
     return InputError(
         f"Column {name!r} has numbers such as {example!r}, with what may be a thousands separator, "
         "a unit or a sign. Save them as plain numbers, or --exclude the column."
     )
+
+
+def _level_order(label: str) -> tuple[float, str]:
+    value = number(label)
+    return np.inf if value is None else value, label
 
 
 def _categorical(name: str, words: Words, labels: Sequence[str | None]) -> Column:
@@ -161,7 +188,7 @@ def _categorical(name: str, words: Words, labels: Sequence[str | None]) -> Colum
     occurring = set(filter(None, labels))
     if len(occurring) > MOST_LEVELS:
         raise InputError(f"Column {name!r} has over {MOST_LEVELS} levels. Use --exclude.")
-    levels = sorted(occurring, key=lambda t: (np.inf if (v := number(t)) is None else v, t))
+    levels = sorted(occurring, key=_level_order)
     index: dict[str | None, int] = {label: code for code, label in enumerate(levels)}
     codes = words.recoded([index.get(label, -1) for label in labels], -1, np.int16)
     return Column(name, codes, tuple(levels))

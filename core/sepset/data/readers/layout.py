@@ -16,9 +16,10 @@ from sepset.data.readers.dialect import (
     given_separator,
     split,
 )
-from sepset.data.readers.spelling import Marks, number, tidy
+from sepset.data.readers.spelling import NaValues, number, tidy
 from sepset.data.settings import ReadSettings
 
+CELLS_PER_LEVEL = 4  # on average, for a sample to have shown most of a column's levels
 MOST_COLUMNS = 50_000
 
 Row = list[str]
@@ -50,26 +51,26 @@ def find_layout(content: bytes, file: str, settings: ReadSettings) -> Layout:
     signs = [sign for sign in SEPARATORS.values() if sign in rows[0][0] and sign != " "]
     if width == 1 and signs and separator not in signs:
         raise InputError(f"{file} reads as one column. Try --sep {signs[0]!r}.")
-    marks = Marks.of(settings.na).among_numbers
+    na_values = NaValues.of(settings.na).among_numbers
     if settings.no_header:
         top = next(i for i, row in enumerate(rows) if len(row) == width)
         above = ends[top - 1] if top else 0
         names, header, sample = [""] * width, None, [r for r in rows[top:] if len(r) == width]
     else:
-        top = _header_index(rows, width, marks)
+        top = _header_index(rows, width, na_values)
         above, header = ends[top], rows[top]
         sample = [row for row in rows[top + 1 :] if len(row) == width]
         if sample.count(header) <= max(1, len(sample) / 10):  # as where files were joined
             sample = [row for row in sample if row != header]
         names = _names(header, sample, width, f"{file}, line {above}")
-        if _looks_like_data(names, sample, marks):
-            if not _vouched_for(names, settings):
+        if _looks_like_data(names, sample, na_values):
+            if not _named_by_an_option(names, settings):
                 raise InputError(
                     f"{file}, line {above}: the header looks like data ({listed(names, 4)}). "
                     "Pass --no-header; or if these are the names, list them in --columns."
                 )
             header = None
-    if len(sample) > 10 and _looks_like_names(sample[0], sample[1:], marks):
+    if len(sample) > 10 and _looks_like_names(sample[0], sample[1:], na_values):
         fix = "Leave out --no-header" if settings.no_header else "Keep one line of names only"
         raise InputError(
             f"{file}, line {ends[rows.index(sample[0], top)]} looks like names or units "
@@ -97,7 +98,7 @@ def _first_lines(content: bytes) -> list[str]:
     return lines
 
 
-def _header_index(rows: Sequence[Row], width: int, marks: frozenset[str]) -> int:
+def _header_index(rows: Sequence[Row], width: int, na_values: frozenset[str]) -> int:
     """The first row that names most columns, unless it is a poorer title above a better one."""
     later = [row for row in rows[len(rows) // 2 :] if len(row) == width]
     used = sum(map(any, zip(*later, strict=True)))
@@ -108,7 +109,9 @@ def _header_index(rows: Sequence[Row], width: int, marks: frozenset[str]) -> int
             return i
         doubtful = filled[i] < used or len(rows[i]) != width or rows[i][0].startswith("#")
         below = [row for row in rows[following + 1 :] if len(row) == width]
-        replaced = len(rows[following]) != width or _looks_like_names(rows[following], below, marks)
+        replaced = len(rows[following]) != width or _looks_like_names(
+            rows[following], below, na_values
+        )
         if not doubtful or not replaced:
             return i
     return wide[0] if wide else 0
@@ -134,28 +137,33 @@ def _names(header: Row, sample: Sequence[Row], width: int, where: str) -> Row:
     return (names + [""] * width)[:width]
 
 
-def _is_numeric(cells: Sequence[str], marks: frozenset[str]) -> bool:
-    present = [cell for cell in cells if cell not in marks][:8]
+def _is_numeric(cells: Sequence[str], na_values: frozenset[str]) -> bool:
+    present = [cell for cell in cells if cell not in na_values][:8]
     return bool(present) and all(number(cell) is not None for cell in present)
 
 
-def _looks_like_names(row: Row, below: Sequence[Row], marks: frozenset[str]) -> bool:
+def _repeats_its_values(column: Sequence[str]) -> bool:
+    """Whether its levels recur, so that a text that is not among them stands out."""
+    return bool(column) and len(column) >= CELLS_PER_LEVEL * len(set(column))
+
+
+def _looks_like_names(row: Row, below: Sequence[Row], na_values: frozenset[str]) -> bool:
     """Whether each cell is a word that is foreign to its column."""
     foreign = 0
     for cell, *column in zip(row, *below, strict=True):
-        if cell in marks:
+        if cell in na_values:
             continue
         if number(cell) is not None or cell in column:
             return False
-        foreign += _is_numeric(column, marks) or 0 < 4 * len(set(column)) <= len(column)
+        foreign += _is_numeric(column, na_values) or _repeats_its_values(column)
     return foreign >= 2 and 2 * foreign > len(row) - row.count("")
 
 
-def _looks_like_data(names: Row, sample: Sequence[Row], marks: frozenset[str]) -> bool:
+def _looks_like_data(names: Row, sample: Sequence[Row], na_values: frozenset[str]) -> bool:
     numbers, recurring = [], 0
     for name, *column in zip(names, *sample, strict=True):
         recurring += bool(name) and name in column
-        if name not in marks and _is_numeric(column, marks):
+        if name not in na_values and _is_numeric(column, na_values):
             if (value := number(name)) is None:
                 return False  # a word above numbers
             numbers.append(value)
@@ -173,7 +181,7 @@ def _is_series(values: Sequence[float]) -> bool:
     return even or 1900 <= values[0] < values[-1] <= 2100
 
 
-def _vouched_for(names: Row, settings: ReadSettings) -> bool:
+def _named_by_an_option(names: Row, settings: ReadSettings) -> bool:
     """An option that names a column shows that the user takes this row for the header."""
     lists = settings.columns, settings.exclude, settings.categorical, settings.continuous
     return any(set(split_names(given, names)) & set(names) for given in lists)

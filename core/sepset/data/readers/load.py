@@ -13,10 +13,10 @@ from sepset.base.files import is_readable
 from sepset.base.memory import require_memory
 from sepset.base.names import split_names
 from sepset.data.readers.cells import Cells, Words, cells_of
-from sepset.data.readers.kinds import Typist
+from sepset.data.readers.kinds import KindInference
 from sepset.data.readers.layout import MOST_COLUMNS, too_many_columns
 from sepset.data.readers.read import Sheet, no_rows, read_sheet, require_rows
-from sepset.data.readers.spelling import Marks, tidy
+from sepset.data.readers.spelling import NaValues, tidy
 from sepset.data.readers.unusable import why_unusable
 from sepset.data.settings import Data, ReadSettings
 from sepset.data.table import Table
@@ -35,14 +35,14 @@ class Reading:
 def read(data: Data, settings: ReadSettings) -> Reading:
     if isinstance(data, np.ndarray):
         data = _frame_of(data)
-    marks = Marks.of(settings.na)
+    na_values = NaValues.of(settings.na)
     if isinstance(data, pd.DataFrame):
         sheet = _sheet_of(data)
         names = zip(sheet.names, data.dtypes, strict=True)
         declared = {name for name, dtype in names if isinstance(dtype, pd.CategoricalDtype)}
     elif is_readable(data):
         sheet, declared = read_sheet(data, settings), set()
-        _name_columns(sheet, marks, settings.no_header)
+        _name_columns(sheet, na_values, settings.no_header)
     else:
         raise TypeError(
             "A table must be a path, an open file, a pandas DataFrame or a 2-D NumPy array, "
@@ -51,19 +51,19 @@ def read(data: Data, settings: ReadSettings) -> Reading:
     if len(sheet.names) > MOST_COLUMNS:
         raise too_many_columns(len(sheet.names))
     kept, kinds, named = _choices(sheet.names, settings)
-    typist = Typist(marks, sheet.dialect.get("decimal", "."), settings.fold_case)
+    inference = KindInference(na_values, sheet.dialect.get("decimal", "."), settings.fold_case)
     table, left_out = Table([], sheet.warnings), {}
     for name in sheet.names:
         cells = sheet.columns.pop(0)  # so that only one column is ever held twice
         if name not in kept:
             continue
-        if name not in named and (reason := why_unusable(name, cells, marks)):
+        if name not in named and (reason := why_unusable(name, cells, na_values)):
             left_out[name] = reason
             continue
         kind = kinds.get(name, "categorical" if name in declared else None)
-        table.columns.append(typist.column(name, cells, kind))
+        table.columns.append(inference.typed_column(name, cells, kind))
     table.left_out = sorted(set(sheet.names) - set(table.names))
-    table.warnings += _warnings(table, left_out, typist.doubts)
+    table.warnings += _warnings(table, left_out, inference.na_lookalikes)
     if not table.columns:
         raise InputError(" ".join(["No column is left to learn from.", *table.warnings]))
     return Reading(table, sheet.dialect, left_out)
@@ -90,12 +90,12 @@ def _sheet_of(frame: pd.DataFrame) -> Sheet:
     return Sheet([str(name) for name in frame.columns], list(map(cells_of, columns)))
 
 
-def _name_columns(sheet: Sheet, marks: Marks, no_header: bool) -> None:
+def _name_columns(sheet: Sheet, na_values: NaValues, no_header: bool) -> None:
     """Drop empty columns without a name and row names, and number the others that have none."""
     found = [
         (name, cells)
         for name, cells in zip(sheet.names, sheet.columns, strict=True)
-        if name or why_unusable(name, cells, marks) != "empty"
+        if name or why_unusable(name, cells, na_values) != "empty"
     ]
     row_names = not no_header and len(found) > 1 and found[0][0] in ("", "Unnamed: 0")
     if row_names and _repeats(found.pop(0)[1]):
@@ -132,17 +132,19 @@ def _choices(names: list[str], settings: ReadSettings) -> tuple[set[str], dict[s
     return kept, kinds, {*chosen["columns"], *kinds}
 
 
-def _warnings(table: Table, left_out: dict[str, str], doubts: dict[str, str]) -> list[str]:
+def _warnings(table: Table, left_out: dict[str, str], na_lookalikes: dict[str, str]) -> list[str]:
     warnings = []
     for reason in dict.fromkeys(left_out.values()):
         names = listed(name for name, why in left_out.items() if why == reason)
         keep = " To keep one, name it in --categorical, or if it is numbers in --continuous."
         warnings.append(f"Left out as {reason}: {names}.{'' if reason == 'empty' else keep}")
-    if doubts:
+    if na_lookalikes:
+        levels = sorted(set(na_lookalikes.values()))
         warnings.append(
-            f"{listed(sorted(set(doubts.values())))} is taken as a level of {listed(doubts)}. "
+            f"{listed(levels)} is taken as a level of {listed(na_lookalikes)}. "
             "If it means missing, list it in --na, with the other marks."
         )
-    if constant := [column.name for column in table.columns if column.is_constant]:
+    constant = [column.name for column in table.columns if column.is_constant]
+    if constant:
         warnings.append(f"Constant columns stay as isolated nodes: {listed(constant)}.")
     return warnings + twins_warnings(table.columns)

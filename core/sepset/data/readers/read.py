@@ -15,7 +15,7 @@ from sepset.base.memory import require_memory
 from sepset.data.readers.cells import Cells, Words, cells_of, joined
 from sepset.data.readers.layout import Layout, find_layout
 from sepset.data.readers.rows import check_last_row, data_rows
-from sepset.data.readers.spelling import Marks, number
+from sepset.data.readers.spelling import NaValues, number
 from sepset.data.settings import ReadSettings
 
 MOST_ROWS = 50_000_000
@@ -38,8 +38,8 @@ def read_sheet(path: Readable, settings: ReadSettings) -> Sheet:
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     layout = find_layout(content, file, settings)
-    marks = Marks.of(settings.na)
-    text = _text_columns(layout, marks)
+    na_values = NaValues.of(settings.na)
+    text = _text_columns(layout, na_values)
     lines = _count_lines(content) - layout.lines_above
     require_rows(lines)
     needed = 2 * len(content) + lines * (12 * len(layout.names) - 8 * len(text))
@@ -51,7 +51,7 @@ def read_sheet(path: Readable, settings: ReadSettings) -> Sheet:
     # A category spares making a string of each cell, but has a fixed cost for each column.
     dtypes = dict.fromkeys(text, "category" if lines > 5000 else "object")
     try:
-        columns = _parse(rows, layout, dtypes, marks, padded=b" " in content)
+        columns = _parse(rows, layout, dtypes, na_values, padded=b" " in content)
     except pd.errors.EmptyDataError:
         raise no_rows() from None
     except pd.errors.ParserError as error:
@@ -82,9 +82,9 @@ def _count_lines(content: bytes) -> int:
     return sum(int(np.count_nonzero(block == 10)) for block in blocks) + (content[-1:] != b"\n")
 
 
-def _text_columns(layout: Layout, marks: Marks) -> list[int]:
+def _text_columns(layout: Layout, na_values: NaValues) -> list[int]:
     """The columns that start with a word. It only decides the speed; pandas is quick at truth."""
-    skipped = marks.among_numbers
+    skipped = na_values.among_numbers
     columns = zip(*layout.sample, strict=True)
     firsts = (next((cell for cell in column if cell not in skipped), "0") for column in columns)
     return [
@@ -95,7 +95,7 @@ def _text_columns(layout: Layout, marks: Marks) -> list[int]:
 
 
 def _parse(
-    rows: io.BytesIO, layout: Layout, dtypes: dict[Any, Any], marks: Marks, padded: bool
+    rows: io.BytesIO, layout: Layout, dtypes: dict[Any, Any], na_values: NaValues, padded: bool
 ) -> list[Cells]:
     """In pieces, since the parser needs many times the memory of its result."""
     width = len(layout.names)
@@ -108,7 +108,7 @@ def _parse(
         dtype=dtypes or None,
         skipinitialspace=padded and layout.separator != " ",  # it slows the parser
         keep_default_na=False,
-        na_values=[word for word in marks.words if number(word) is None],
+        na_values=[word for word in na_values.words if number(word) is None],
         low_memory=width <= 1024,  # its small batches are faster, unless they have few rows
         chunksize=_CELLS_AT_ONCE // width,
     )

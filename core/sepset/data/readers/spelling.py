@@ -7,7 +7,7 @@ from functools import cached_property
 
 from sepset.base.names import Names, split_names
 
-USUAL_MARKS = frozenset({"", "NA", "NaN", "?", "*"})
+USUAL_NA_VALUES = frozenset({"", "NA", "NaN", "?", "*"})
 
 _NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf|infinity)", re.I | re.A)
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -51,23 +51,23 @@ def folded(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Marks:
-    """The marks of a missing cell."""
+class NaValues:
+    """The texts that stand for a missing cell."""
 
-    words: frozenset[str] = USUAL_MARKS
+    words: frozenset[str] = USUAL_NA_VALUES
 
     @classmethod
-    def of(cls, na: Names) -> "Marks":
+    def of(cls, na: Names) -> "NaValues":
         if not na and not isinstance(na, str):
             return cls()
         return cls(frozenset(["", *map(tidy, split_names(na))]))
 
     @cached_property
     def numbers(self) -> list[float]:
-        """The marks that are numbers, such as -999, match by value."""
+        """Those that are numbers, such as -999, match by value."""
         return [value for word in self.words if (value := number(word)) is not None]
 
     @cached_property
     def among_numbers(self) -> frozenset[str]:
-        """Among numbers the usual marks cannot be meant as levels, whatever --na says."""
-        return self.words | USUAL_MARKS | {"nan"}
+        """Among numbers the usual ones cannot be meant as levels, whatever --na says."""
+        return self.words | USUAL_NA_VALUES | {"nan"}

@@ -7,8 +7,13 @@ import numpy as np
 import pandas as pd
 
 from sepset.data.readers.cells import Cells, Numbers, Words
-from sepset.data.readers.kinds import MOST_LEVELS, MOST_NUMERIC_LEVELS, is_dressed_number, is_whole
-from sepset.data.readers.spelling import Marks, number, tidy
+from sepset.data.readers.kinds import (
+    MOST_LEVELS,
+    MOST_NUMERIC_LEVELS,
+    is_formatted_number,
+    is_whole,
+)
+from sepset.data.readers.spelling import NaValues, number, tidy
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt|[+-]\d\d:?\d\d)?"
@@ -25,13 +30,13 @@ _KEY_NAME = re.compile(
 )
 
 
-def why_unusable(name: str, cells: Cells, marks: Marks) -> str | None:
+def why_unusable(name: str, cells: Cells, na_values: NaValues) -> str | None:
     """What the column is, if it is no variable: empty, identifier, date or free text."""
     if not isinstance(cells, Words):
         return _judge_numbers(name, cells)
     step = len(cells.labels) // 200 + 1
     sample = [tidy(str(label)) for label in cells.labels[::step]]
-    if not (sample := [text for text in sample if text not in marks.words]):
+    if not (sample := [text for text in sample if text not in na_values.words]):
         return "empty"
 
     def mostly(fits: Callable[[str], object]) -> bool:
@@ -45,7 +50,7 @@ def why_unusable(name: str, cells: Cells, marks: Marks) -> str | None:
         return "date"
     if _ID_NAME.search(name):
         return "identifier"
-    if mostly(lambda text: number(text) is not None or is_dressed_number(text)):
+    if mostly(lambda text: number(text) is not None or is_formatted_number(text)):
         return None  # a measurement, even if it takes a message to read it
     sentences = mostly(lambda text: text.count(" ") >= 2)
     if distinct > MOST_LEVELS or 2 * distinct > np.count_nonzero(cells.codes >= 0):

@@ -6,6 +6,7 @@ from typing import Any
 
 from sepset.base.errors import InputError
 from sepset.base.files import FilePath, extension
+from sepset.formats.drawing.picture import DOTS_PER_INCH
 
 _SCORES = {
     "ebic": "EBIC",
@@ -37,5 +38,5 @@ def plot_path(report: dict[str, Any], path: FilePath) -> bytes:
     below.invert_xaxis()
     above.set_title(f"Chosen: lambda = {report['lambda']:.3g}", color="#c2410c", loc="left")
     content = io.BytesIO()
-    figure.savefig(content, format=extension(path), dpi=144)
+    figure.savefig(content, format=extension(path), dpi=DOTS_PER_INCH)
     return content.getvalue()

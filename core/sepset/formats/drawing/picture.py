@@ -6,6 +6,7 @@ import subprocess
 
 from sepset.base.errors import InputError
 
+DOTS_PER_INCH = 144  # sharp on a high-resolution screen
 _PDF_DATE = re.compile(rb"/CreationDate \([^)]*\)")
 
 
@@ -23,8 +24,10 @@ def require_graphviz() -> None:
 
 def draw(dot: str, format: str) -> bytes:
     require_graphviz()
-    sharp = ["-Gdpi=144"] if format == "png" else []
-    done = subprocess.run(["dot", f"-T{format}", *sharp], input=dot.encode(), capture_output=True)
+    command = ["dot", f"-T{format}"]
+    if format == "png":
+        command.append(f"-Gdpi={DOTS_PER_INCH}")
+    done = subprocess.run(command, input=dot.encode(), capture_output=True)
     if done.returncode:
         reason = done.stderr.decode(errors="replace").strip()
         raise InputError(f"Graphviz could not draw the graph ({reason}). Write a .dot file.")
