@@ -1,97 +1,134 @@
-"""Sparse candidate (Friedman, Nachman and Pe'er 1999): restrict, maximise, and repeat."""
+"""Sparse candidate (Friedman, Nachman and Pe'er 1999): restrict, maximise, and repeat.
 
-from collections.abc import Iterable
+Each round restricts every node to a few candidate parents, chosen in the light of the present
+DAG, and then maximises the score over the DAGs that those candidates allow.
+"""
+
 from random import Random
+from typing import TypeAlias
 
-from sepset.base.bitsets import Bits, bits, members
+from sepset.base.bitsets import EMPTY, Bits, all_below, bits, is_subset, members, minus, only, plus
 from sepset.independence.ledger import Ledger
 from sepset.learn.score.local import NEGLIGIBLE, LocalScore, Question
 from sepset.learn.score.orders import OrderSearch
-from sepset.learn.score.parents import FEW, BestFamily
+from sepset.learn.score.parents import FEW_VARIABLES, BestParents
 from sepset.learn.score.rules import Rules
 
 LEAST_GAIN = -6
-"""A variable that would lower the score by more is no candidate."""
+"""A variable that would lower the score by more is no candidate: the odds are 400 to 1 against."""
 RUNNERS_UP = 2
 """How many candidates come from each set of parents that is near a node's own."""
+RESTART_FACTOR_FOR_FEW = 10
+"""With few variables a restart costs next to nothing, so there are this many times more."""
+
+Family: TypeAlias = tuple[int, Bits]
+"""A node and a set of parents."""
 
 
 class SparseCandidate:
+    """One search. Each round gives a node its `candidates` strongest associates, and restarts
+    the climb `restarts` times at each node that has a new candidate."""
+
     def __init__(
         self, score: LocalScore, rules: Rules, candidates: int, restarts: int, seed: int
     ) -> None:
-        self._score, self._rules = score, rules
-        self._most_candidates, self._restarts_per_node = candidates, restarts
-        self._nodes, self._rng = range(score.size), Random(seed)
-        self._best = [BestFamily(node, score, rules) for node in self._nodes]
-        self._associates: dict[tuple[int, Bits], list[int]] = {}
-        self._searched: list[Bits] = [0] * score.size
-        self.ledger, self.rounds = Ledger(), 0
+        self.rounds = 0
+        self.ledger = Ledger()  # each association that is measured counts as a test
+        self._score = score
+        self._rules = rules
+        self._most_candidates = candidates
+        self._restarts_per_node = restarts
+        self._rng = Random(seed)
+        self._nodes = range(score.size)
+        self._best = [BestParents(node, score, rules) for node in self._nodes]
+        self._associates: dict[Family, list[int]] = {}
+        self._tried_candidates = [EMPTY] * score.size
 
     def run(self, order: list[int]) -> list[Bits]:
         """Each node's parents. The first `order` must agree with the required arrows."""
-        parents, improved = self._rules.required_parents(order), True
-        while improved and self._score.clock.tick():
+        parents = self._rules.required_parents(order)
+        while self._score.clock.tick():
             self.rounds += 1
             candidates = self._restrict(parents)
             order, found = self._maximise(order, candidates)
             gain = self._score.total(found) - self._score.total(parents)
-            if improved := gain > NEGLIGIBLE or self.rounds == 1:
-                parents = found
+            if self.rounds > 1 and gain <= NEGLIGIBLE:
+                break
+            parents = found
         return parents
 
     def _restrict(self, parents: list[Bits]) -> list[Bits]:
-        """For each node: its neighbours and spouses, and what it is most associated with.
-
-        That is measured given its parents; given one fewer, to find a better in its place; and
-        given one more, to find two that help only together. Candidates are mutual.
-        """
+        """Each node's candidates: its Markov blanket, and what it is most associated with."""
         self._score.clock.stage = f"round {self.rounds}: candidates"
-        if len(parents) <= FEW:
-            return [bits(self._nodes) ^ 1 << node for node in self._nodes]
-        chosen = [some | self._rules.required[node] for node, some in enumerate(parents)]
-        nearby = [(v, some ^ 1 << p) for v, some in enumerate(parents) for p in members(some)]
-        for node, associates in self._associated(enumerate(parents)):
-            chosen[node] |= bits(associates[: self._most_candidates])
-            if associates and self.rounds > 1:
-                nearby.append((node, parents[node] | 1 << associates[0]))
-        for node, associates in self._associated(nearby):
-            chosen[node] |= bits(associates[:RUNNERS_UP])
+        if self._score.size <= FEW_VARIABLES:
+            return [minus(all_below(self._score.size), node) for node in self._nodes]
+        candidates = [parents[node] | self._rules.required[node] for node in self._nodes]
+
+        families = list(enumerate(parents))
+        self._find_associates(families)
+        for node, own in families:
+            candidates[node] |= bits(self._associates[node, own][: self._most_candidates])
+
+        nearby = self._nearby(families)
+        self._find_associates(nearby)
+        for node, given in nearby:
+            candidates[node] |= bits(self._associates[node, given][:RUNNERS_UP])
+
         for spouses in parents:
             for node in members(spouses):
-                chosen[node] |= spouses ^ 1 << node
-        for node in self._nodes:
-            for other in members(chosen[node]):
-                chosen[other] |= 1 << node
-        return chosen
+                candidates[node] |= minus(spouses, node)
+        return _made_mutual(candidates)
 
-    def _associated(self, families: Iterable[tuple[int, Bits]]) -> list[tuple[int, list[int]]]:
-        """Each family's node, and the others that would raise its score most, best first."""
-        families, permitted = list(families), self._rules.permitted
+    def _nearby(self, families: list[Family]) -> list[Family]:
+        """The families with one parent fewer, to find a better in its place; and after the first
+        round those with their best associate added, to find two that help only together."""
+        nearby = [(node, minus(own, parent)) for node, own in families for parent in members(own)]
+        if self.rounds > 1:
+            for node, own in families:
+                associates = self._associates[node, own]
+                if associates:
+                    nearby.append((node, plus(own, associates[0])))
+        return nearby
+
+    def _find_associates(self, families: list[Family]) -> None:
+        """Record for each family the other nodes that would raise its score most, best first."""
         new = [family for family in families if family not in self._associates]
+        permitted = self._rules.permitted
         questions = [Question(node, given, permitted[node] & ~given) for node, given in new]
         most = max(self._most_candidates, RUNNERS_UP)
         answers = self._score.best_additions(questions, most, LEAST_GAIN)
         self._associates.update(zip(new, answers, strict=True))
         self.ledger.count((q.parents.bit_count(), q.among.bit_count()) for q in questions)
-        return [(node, self._associates[node, given]) for node, given in families]
 
     def _maximise(self, order: list[int], candidates: list[Bits]) -> tuple[list[int], list[Bits]]:
+        """The best order that a local search finds from this one, and the parents that it gives."""
         self._score.clock.stage = f"round {self.rounds}: search"
-        for best, some in zip(self._best, candidates, strict=True):
-            best.choose_from(some)
+        for node in self._nodes:
+            self._best[node].choose_from(candidates[node])
         search = OrderSearch(order, candidates, self._best, self._rng, self._score.clock)
-        search.run(self._restarts(candidates))
+        search.run(self._plan_restarts(candidates))
         return search.order, [search.parents(node) for node in self._nodes]
 
-    def _restarts(self, candidates: list[Bits]) -> list[int]:
-        """At the nodes with a new candidate. The first round's are too poor to be worth any."""
+    def _plan_restarts(self, candidates: list[Bits]) -> list[int]:
+        """The nodes to restart at, in a random order: those with a candidate not yet tried."""
         if self.rounds == 1:
-            return []
-        fresh = [node for node in self._nodes if candidates[node] & ~self._searched[node]]
-        for node in fresh:
-            self._searched[node] |= candidates[node]
-        cheap = 10 if len(candidates) <= FEW else 1
-        restarts = fresh * self._restarts_per_node * cheap
+            return []  # its candidates are too poor to be worth any
+        changed = []
+        for node in self._nodes:
+            if not is_subset(candidates[node], of=self._tried_candidates[node]):
+                changed.append(node)
+                self._tried_candidates[node] |= candidates[node]
+        restarts = changed * self._restarts_per_node
+        if self._score.size <= FEW_VARIABLES:
+            restarts *= RESTART_FACTOR_FOR_FEW
         self._rng.shuffle(restarts)
         return restarts
+
+
+def _made_mutual(candidates: list[Bits]) -> list[Bits]:
+    """Make each node a candidate of its own candidates, so that any edge can be reversed."""
+    mutual = list(candidates)
+    for node, own in enumerate(candidates):
+        for other in members(own):
+            mutual[other] |= only(node)
+    return mutual

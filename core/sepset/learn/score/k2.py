@@ -1,21 +1,24 @@
 """K2 (Cooper and Herskovits 1992): the parents of each node, given the order of the nodes."""
 
-from sepset.base.bitsets import Bits, members
+from sepset.base.bitsets import EMPTY, Bits, members, plus
 from sepset.learn.score.local import NEGLIGIBLE, LocalScore
 from sepset.learn.score.rules import Rules
 
 
 def k2_search(score: LocalScore, rules: Rules, order: list[int]) -> list[Bits]:
-    found, earlier = [0] * len(order), 0
+    """Each node's parents: add the predecessor that raises its score most, until none does."""
+    parents = rules.required_parents(order)
+    predecessors = EMPTY
     for done, node in enumerate(order):
-        parents = rules.required[node] & earlier
-        while parents.bit_count() < rules.max_parents and score.clock.tick(done, len(order)):
-            others = members(earlier & rules.permitted[node] & ~parents)
-            ranked = score.extensions(node, parents, others)
-            if not ranked or ranked[0][0] < score.of(node, parents) + NEGLIGIBLE:
+        candidates = predecessors & rules.permitted[node]
+        while parents[node].bit_count() < rules.max_parents and score.clock.tick(done, len(order)):
+            extensions = score.extensions(node, parents[node], members(candidates & ~parents[node]))
+            if not extensions:
                 break
-            parents |= ranked[0][1]
-        found[node] = parents
-        earlier |= 1 << node
+            new_score, addition = extensions[0]
+            if new_score < score.of(node, parents[node]) + NEGLIGIBLE:
+                break
+            parents[node] |= addition
+        predecessors = plus(predecessors, node)
         score.forget(node)
-    return found
+    return parents

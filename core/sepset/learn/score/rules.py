@@ -2,41 +2,60 @@
 
 from collections import defaultdict
 
-from sepset.base.bitsets import Bits, bits
+from sepset.base.bitsets import EMPTY, Bits, all_below, bits, is_subset, minus, plus
 from sepset.graph.knowledge import Knowledge
 
 
 class Rules:
+    """What the user allows, over the nodes with these names. Other names are passed over."""
+
     def __init__(self, names: list[str], knowledge: Knowledge, max_parents: int | None) -> None:
-        index = {name: v for v, name in enumerate(names)}
+        index = {name: node for node, name in enumerate(names)}
         self.max_parents = len(names) if max_parents is None else max_parents
-        self.required: list[Bits] = [0] * len(names)
+        self.required = _required_neighbours(index, knowledge)
         """For each node, the other ends of its required edges."""
-        self.permitted = [((1 << len(names)) - 1) ^ 1 << v for v in index.values()]
+        self.permitted = _permitted_parents(index, knowledge)
         """For each node, those that may be its parents."""
 
-        in_tier = defaultdict(list)
-        for name in knowledge.tier.keys() & index.keys():
-            in_tier[knowledge.tier[name]].append(index[name])
-        later = 0
-        for _, tier in sorted(in_tier.items(), reverse=True):
-            for v in tier:
-                self.permitted[v] &= ~later
-            later |= bits(tier)
-        for a, b in knowledge.forbidden | {(b, a) for a, b in knowledge.required}:
-            if a in index and b in index:
-                self.permitted[index[b]] &= ~(1 << index[a])
-        for a, b in knowledge.required_edges:
-            if a in index and b in index:
-                self.required[index[a]] |= 1 << index[b]
-                self.required[index[b]] |= 1 << index[a]
-
     def required_parents(self, order: list[int]) -> list[Bits]:
-        parents, earlier = [0] * len(order), 0
+        """The DAG of the required edges alone, each directed along the order."""
+        parents = [EMPTY] * len(order)
+        predecessors = EMPTY
         for node in order:
-            parents[node] = self.required[node] & earlier
-            earlier |= 1 << node
+            parents[node] = self.required[node] & predecessors
+            predecessors = plus(predecessors, node)
         return parents
 
     def allow(self, node: int, parents: Bits) -> bool:
-        return not parents & ~self.permitted[node] and parents.bit_count() <= self.max_parents
+        """Whether the node may have all of these parents at once."""
+        return parents.bit_count() <= self.max_parents and is_subset(parents, self.permitted[node])
+
+
+def _required_neighbours(index: dict[str, int], knowledge: Knowledge) -> list[Bits]:
+    neighbours = [EMPTY] * len(index)
+    for a, b in knowledge.required_edges:
+        if a in index and b in index:
+            neighbours[index[a]] = plus(neighbours[index[a]], index[b])
+            neighbours[index[b]] = plus(neighbours[index[b]], index[a])
+    return neighbours
+
+
+def _permitted_parents(index: dict[str, int], knowledge: Knowledge) -> list[Bits]:
+    """All other nodes, less those in a later tier, those forbidden, and the required children."""
+    permitted = [minus(all_below(len(index)), node) for node in index.values()]
+
+    tiers = defaultdict(list)
+    for name, node in index.items():
+        if name in knowledge.tier:
+            tiers[knowledge.tier[name]].append(node)
+    in_later_tiers = EMPTY
+    for tier in sorted(tiers, reverse=True):
+        for node in tiers[tier]:
+            permitted[node] &= ~in_later_tiers
+        in_later_tiers |= bits(tiers[tier])
+
+    against_required = {(b, a) for a, b in knowledge.required}
+    for parent, child in knowledge.forbidden | against_required:
+        if parent in index and child in index:
+            permitted[index[child]] = minus(permitted[index[child]], index[parent])
+    return permitted
