@@ -8,4 +8,7 @@ if TYPE_CHECKING:
 
 
 class Model(Protocol):
-    def sample(self, rows: int, rng: "np.random.Generator") -> "pd.DataFrame": ...
+    """A joint distribution with all its parameters: a Bayesian or a Markov network."""
+
+    def sample(self, rows: int, rng: "np.random.Generator") -> "pd.DataFrame":
+        """Independent draws, with a column for each variable."""

@@ -18,9 +18,18 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_TABLE_CELLS = 10**7
+"""In one node's probability table, which is then 80 MB."""
+
+# The parameters of random networks: each edge is strong enough to be found, and none decides all.
+BASE_LOG_ODDS_DEVIATION = 0.3
+PARENT_LOG_ODDS_RANGE = (1, 2)
+WEIGHT_RANGE = (0.3, 0.9)
+
+SAMPLE_DECIMALS = 6
 
 
 def require_table_fits(node: str, shape: list[int]) -> None:
+    """Refuse a table of this shape, the parents' axes and then the node's, if it is too big."""
     if prod(shape) > MOST_TABLE_CELLS:
         raise InputError(
             f"With its {len(shape) - 1} parents, {node!r} needs a table of over "
@@ -30,6 +39,8 @@ def require_table_fits(node: str, shape: list[int]) -> None:
 
 @dataclass
 class CategoricalNetwork:
+    """P(x) is the product over the nodes of tables[node][its parents' levels, its own level]."""
+
     levels: dict[str, tuple[str, ...]]
     parents: dict[str, tuple[str, ...]]
     tables: dict[str, NDArray[np.float64]]  # an axis for each parent, then one for the node
@@ -41,25 +52,32 @@ class CategoricalNetwork:
         tables = {}
         for node, given in parents.items():
             require_table_fits(node, [levels] * (len(given) + 1))
-            log_odds = rng.normal(0, 0.3, levels)
+            log_odds = rng.normal(0, BASE_LOG_ODDS_DEVIATION, levels)
             for _ in given:
-                effect = rng.uniform(1, 2) * np.eye(levels)[rng.permutation(levels)]
-                log_odds = log_odds[..., np.newaxis, :] + effect
-            tables[node] = np.exp(log_odds) / np.exp(log_odds).sum(axis=-1, keepdims=True)
+                strength = rng.uniform(*PARENT_LOG_ODDS_RANGE)
+                favoured = np.eye(levels)[rng.permutation(levels)]  # parent's level × node's
+                log_odds = log_odds[..., np.newaxis, :] + strength * favoured
+            odds = np.exp(log_odds)
+            tables[node] = odds / odds.sum(axis=-1, keepdims=True)
         names = tuple(f"s{level}" for level in range(levels))
         return cls(dict.fromkeys(dag.nodes, names), parents, tables)
 
     def sample(self, rows: int, rng: np.random.Generator) -> pd.DataFrame:
+        """Forward sampling: each node after its parents, from its table's row for them."""
         import pandas as pd
 
-        arcs = [(a, b, "-->") for b, given in self.parents.items() for a in given]
+        edges = [(a, b, "-->") for b, given in self.parents.items() for a in given]
         codes: dict[str, NDArray[Any]] = {}
-        for node in topological_order(Graph(self.levels, arcs)):
-            chances = self.tables[node][tuple(codes[parent] for parent in self.parents[node])]
-            codes[node] = draw_levels(np.broadcast_to(chances, (rows, chances.shape[-1])), rng)
-        return pd.DataFrame(
-            {n: pd.Categorical.from_codes(codes[n], pd.Index(s)) for n, s in self.levels.items()}
-        )
+        for node in topological_order(Graph(self.levels, edges)):
+            parent_codes = tuple(codes[parent] for parent in self.parents[node])
+            probabilities = self.tables[node][parent_codes]
+            shape = (rows, probabilities.shape[-1])  # a root has one distribution for all rows
+            codes[node] = draw_levels(np.broadcast_to(probabilities, shape), rng)
+        columns = {
+            node: pd.Categorical.from_codes(codes[node], pd.Index(levels))
+            for node, levels in self.levels.items()
+        }
+        return pd.DataFrame(columns)
 
 
 @dataclass
@@ -67,35 +85,44 @@ class GaussianNetwork:
     """Each node is a weighted sum of its standardised parents, plus standard normal noise."""
 
     dag: Graph
-    weights: dict[str, dict[str, float]]  # by node, parents first
+    weights: dict[str, dict[str, float]]  # by node and then parent; the nodes in topological order
 
     @classmethod
     def random(cls, dag: Graph, rng: np.random.Generator) -> GaussianNetwork:
-        def weight() -> float:
-            return float(rng.choice([-1, 1]) * rng.uniform(0.3, 0.9))
+        """Each weight has a random sign, and a size in `WEIGHT_RANGE`."""
 
-        order = topological_order(dag)
-        return cls(dag, {node: {a: weight() for a in sorted(dag.parents(node))} for node in order})
+        def draw_weight() -> float:
+            return float(rng.choice([-1, 1]) * rng.uniform(*WEIGHT_RANGE))
+
+        weights = {
+            node: {parent: draw_weight() for parent in sorted(dag.parents(node))}
+            for node in topological_order(dag)
+        }
+        return cls(dag, weights)
 
     def sample(self, rows: int, rng: np.random.Generator) -> pd.DataFrame:
+        """Forward sampling. A parent is standardised by its deviation in this very sample."""
         import pandas as pd
 
         values: dict[str, NDArray[np.float64]] = {}
         for node, weights in self.weights.items():
             values[node] = rng.normal(size=rows)
             for parent, weight in weights.items():
-                values[node] += weight * values[parent] / (values[parent].std() or 1)
-        return pd.DataFrame({node: values[node].round(6) for node in self.dag.nodes})
+                deviation = values[parent].std() or 1  # it is 0 in a sample of one row
+                values[node] += weight * values[parent] / deviation
+        return pd.DataFrame({node: values[node].round(SAMPLE_DECIMALS) for node in self.dag.nodes})
 
 
 def random_dag(nodes: int, degree: float, rng: np.random.Generator) -> Graph:
     """Uniformly chosen edges, as many as give that mean degree, along a random order."""
     names = [f"X{i}" for i in range(nodes)]
-    dag, order = Graph(names, kind="dag"), rng.permutation(nodes)
-    wanted = min(round(nodes * degree / 2), comb(nodes, 2))
-    while wanted:
-        early, late = (names[order[i]] for i in sorted(rng.integers(nodes, size=2)))
+    dag = Graph(names, kind="dag")
+    order = [names[i] for i in rng.permutation(nodes)]
+    edges_left = min(round(nodes * degree / 2), comb(nodes, 2))
+    while edges_left:
+        first, second = sorted(rng.integers(nodes, size=2))
+        early, late = order[first], order[second]
         if early != late and not dag.adjacent(early, late):
             dag.orient(early, late)
-            wanted -= 1
+            edges_left -= 1
     return dag

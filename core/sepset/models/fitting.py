@@ -4,6 +4,7 @@ from math import prod
 
 import numpy as np
 
+from sepset.base.arrays import Indices
 from sepset.base.errors import InputError, listed
 from sepset.data.table import Table
 from sepset.graph.graph import Graph
@@ -12,9 +13,11 @@ from sepset.models.bayesian import CategoricalNetwork, require_table_fits
 
 
 def require_categorical(given: object) -> None:
+    """Refuse any input but a table whose columns are all categorical."""
     if not isinstance(given, Table):
         raise InputError("BIF's probability tables need rows. Give DATA, or save as .json.")
-    if continuous := [column.name for column in given.columns if not column.levels]:
+    continuous = [column.name for column in given.columns if not column.levels]
+    if continuous:
         raise InputError(
             f"BIF is for categorical columns, but these are continuous: {listed(continuous)}. "
             "Save the graph as .json, or --exclude them."
@@ -24,8 +27,9 @@ def require_categorical(given: object) -> None:
 def fitted(pattern: Graph, table: Table) -> CategoricalNetwork:
     """One DAG of the pattern. Each table uses the rows that are complete for its variables.
 
-    One imaginary row is spread over each table, so that no chance is 0, and so that all DAGs of
-    the pattern give the same distribution.
+    P(level | parents) is proportional to its count + 1 / (cells of the table). That is the BDeu
+    prior of one imaginary row: no probability is 0, and all DAGs of the pattern give the same
+    distribution.
     """
     require_categorical(table)
     dag = extension(pattern)
@@ -33,10 +37,17 @@ def fitted(pattern: Graph, table: Table) -> CategoricalNetwork:
     parents = {node: tuple(sorted(dag.parents(node))) for node in levels}
     tables = {}
     for node, given in parents.items():
-        shape = [len(levels[name]) for name in (*given, node)]
+        family = [*given, node]
+        shape = [len(levels[name]) for name in family]
         require_table_fits(node, shape)
-        codes = np.stack([table.column(name).values for name in (*given, node)])
-        cells = np.ravel_multi_index(tuple(codes[:, codes.min(axis=0) >= 0]), shape)
-        counts = np.bincount(cells, minlength=prod(shape)).reshape(shape) + 1 / prod(shape)
+        counts = _count_cells(table, family, shape) + 1 / prod(shape)
         tables[node] = counts / counts.sum(axis=-1, keepdims=True)
     return CategoricalNetwork(levels, parents, tables)
+
+
+def _count_cells(table: Table, names: list[str], shape: list[int]) -> Indices:
+    """The contingency table of these columns, over the rows with no gap in any of them."""
+    codes = np.stack([table.column(name).values for name in names])
+    is_complete = codes.min(axis=0) >= 0  # a gap has a negative code
+    cells = np.ravel_multi_index(tuple(codes[:, is_complete]), shape)
+    return np.bincount(cells, minlength=prod(shape)).reshape(shape)

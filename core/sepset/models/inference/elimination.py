@@ -2,51 +2,73 @@
 
 import heapq
 from collections.abc import Iterable, Sequence
+from math import inf
+from typing import TypeAlias
 
-from sepset.base.bitsets import Bits, bits, members
+from sepset.base.bitsets import EMPTY, Bits, bits, members, minus, only
 
-Scope = tuple[int, ...]
+Scope: TypeAlias = tuple[int, ...]
+"""The variables of a factor, by index, in the order of its table's axes."""
 
 
 def adjacency(variables: int, scopes: Iterable[Scope]) -> list[Bits]:
-    around = [0] * variables
+    """Each variable's neighbours: the others that share a scope with it."""
+    neighbours = [EMPTY] * variables
     for scope in scopes:
-        everyone = bits(scope)
+        clique = bits(scope)
         for v in scope:
-            around[v] |= everyone ^ 1 << v
-    return around
+            neighbours[v] |= minus(clique, v)
+    return neighbours
 
 
-def eliminate(around: Sequence[Bits], widest: int) -> dict[int, Bits] | None:
+def eliminate(neighbours: Sequence[Bits], widest: int) -> dict[int, Bits] | None:
     """Each variable in its turn, with the later ones that it is then joined to.
 
-    The next is always the one whose neighbours lack the fewest edges. Gives up, with None, at a
-    variable that has more than `widest` neighbours left.
+    Summing a variable out joins all its neighbours, and the edges that this adds are its fill.
+    The next variable is always the one with the least fill (the min-fill heuristic). Gives up,
+    with None, when every variable has more than `widest` neighbours left.
     """
-    around = list(around)
+    neighbours = list(neighbours)
 
     def cost(v: int) -> tuple[float, int, int]:
-        own, degree = around[v], around[v].bit_count()
+        """Twice the fill. Ties go by the degree, and then by the variable."""
+        own = neighbours[v]
+        degree = own.bit_count()
         if degree > widest:
-            return float("inf"), degree, v
-        return sum((own & ~around[u]).bit_count() - 1 for u in members(own)), degree, v
+            return inf, degree, v
+        # Each neighbour counts the others that it is not joined to, and itself.
+        not_joined = sum((own & ~neighbours[u]).bit_count() for u in members(own))
+        return not_joined - degree, degree, v
 
-    costs = [cost(v) for v in range(len(around))]
+    costs = [cost(v) for v in range(len(neighbours))]
     queue = sorted(costs)
-    later: dict[int, int] = {}
+    later: dict[int, Bits] = {}
     while queue:
-        fill, degree, v = entry = heapq.heappop(queue)
+        entry = heapq.heappop(queue)
+        fill, degree, v = entry
         if v in later or entry != costs[v]:
-            continue
+            continue  # an entry from before the cost changed
         if degree > widest:
             return None
-        later[v] = touched = around[v]
-        for u in members(later[v]):
-            around[u] = (around[u] | later[v]) & ~(1 << u | 1 << v)
-            touched |= around[u] if fill else 0
-        for u in members(touched):
-            if u == v or not (later[v] >> u & 1 or (around[u] & later[v]).bit_count() > 1):
-                continue
+        later[v] = neighbours[v]
+        for u in _remove(v, neighbours, has_fill=fill > 0):
             costs[u] = cost(u)
             heapq.heappush(queue, costs[u])
     return later
+
+
+def _remove(v: int, neighbours: list[Bits], has_fill: bool) -> list[int]:
+    """Take v out of the graph and join its neighbours. Returns those whose fill may change."""
+    clique = neighbours[v]
+    changed = members(clique)
+    others = ~only(v)
+    nearby = EMPTY
+    for u in changed:
+        neighbours[u] = minus(neighbours[u] | clique, u) & others
+        nearby |= neighbours[u]
+    if has_fill:
+        # A new edge also lowers the fill of any variable that is joined to both its ends.
+        changed += [
+            u for u in members(nearby & ~clique) if (neighbours[u] & clique).bit_count() > 1
+        ]
+    return changed

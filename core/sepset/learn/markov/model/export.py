@@ -9,11 +9,11 @@ from sepset.data.table import Table
 from sepset.learn.markov.model.design import Variable
 from sepset.learn.markov.model.features import Fit
 from sepset.learn.markov.model.space import Space
-from sepset.models.markov import Continuous, MarkovNetwork, Scope
+from sepset.models.markov import Continuous, MarkovNetwork, NamedScope
 
 
 def network_of(fit: Fit, space: Space, table: Table) -> MarkovNetwork:
-    design, factors = space.design, dict[Scope, Vector]()
+    design, factors = space.design, dict[NamedScope, Vector]()
     coding = {v.name: _coding(v, table) for v in design.variables}
     for scope, places in sorted(space.by_scope(fit.features).items()):
         variables = [design.variables[v] for v in scope]

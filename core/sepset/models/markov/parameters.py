@@ -1,0 +1,39 @@
+"""The variables and the factors of a log-linear model."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from sepset.base.arrays import Vector
+
+
+class Continuous(NamedTuple):
+    """The domain of a continuous variable x. The factors see z = (x - mean) / scale."""
+
+    mean: float
+    scale: float
+
+
+Domain: TypeAlias = tuple[str, ...] | Continuous
+"""A categorical variable's levels, or a continuous one's units."""
+NamedScope: TypeAlias = tuple[str, ...]
+"""The variables of a factor, by name. The factor on z² names its variable twice."""
+
+
+@dataclass
+class Parameters:
+    """log P(x) = sum over the factors f of table_f[levels of x] * product of f's z, + constant.
+
+    A factor's table has an axis for each variable of its scope. That of a continuous variable
+    has length 1.
+    """
+
+    domains: dict[str, Domain]
+    factors: dict[NamedScope, Vector]
+
+    def levels(self, name: str) -> tuple[str, ...]:
+        """The variable's levels. A continuous one has none."""
+        domain = self.domains[name]
+        return () if isinstance(domain, Continuous) else domain
+
+    def is_categorical(self, name: str) -> bool:
+        return bool(self.levels(name))
