@@ -71,6 +71,6 @@ clean:
 
 build/sanitize/installed: $(SOURCES)
 	$(PYTHON) -m venv build/sanitize
-	build/sanitize/bin/pip install -q --disable-pip-version-check -e ".[dev]" \
-	  -C cmake.define.SEPSET_SANITIZE=ON -C cmake.build-type=RelWithDebInfo -C install.strip=false
+	CMAKE_ARGS=-DSEPSET_SANITIZE=ON SKBUILD_CMAKE_BUILD_TYPE=RelWithDebInfo \
+	  build/sanitize/bin/pip install -q --disable-pip-version-check -e ".[dev]"
 	@touch $@

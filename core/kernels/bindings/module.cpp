@@ -6,8 +6,9 @@
 namespace {
 
 InstructionSet find_instruction_set(const std::string& name) {
-    for (InstructionSet set : instruction_sets())
+    for (InstructionSet set : instruction_sets()) {
         if (name == set.name) return set;
+    }
     throw nb::value_error("this processor lacks that instruction set");
 }
 
@@ -33,7 +34,8 @@ Categorical::Categorical(std::vector<Codes> codes, Set levels, size_t rows, cons
 
 Linear::Linear(Doubles matrix, Doubles columns, size_t rows, Set widths, Set curves,
                std::vector<RowNumbers> gaps)
-    : correlations(matrix), scores(columns),
+    : correlations(matrix),
+      scores(columns),
       data{rows, {matrix.data(), matrix.shape(0)}, scores.size() ? scores.data() : nullptr, {}} {
     int first = 0;
     for (size_t v = 0; v < widths.size(); ++v) {

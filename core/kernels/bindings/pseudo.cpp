@@ -15,12 +15,17 @@ struct PseudoData {
     // A continuous variable has a basis of no rows and one column.
     PseudoData(Array<const double, 2> values, Array<const double, 1> shares,
                Array<const Code, 2> codes, std::vector<Array<const double, 2>> bases, size_t jobs)
-        : arrays(bases), shares(shares), codes(codes),
-          design{shares.size(), values.data(), shares.data(), {}, {}}, patterns(bases.size()),
+        : arrays(bases),
+          shares(shares),
+          codes(codes),
+          design{shares.size(), values.data(), shares.data(), {}, {}},
+          patterns(bases.size()),
           jobs(jobs) {
         arrays.push_back(values);
         for (size_t v = 0; v < bases.size(); ++v) {
-            int first = design.owner.size(), width = bases[v].shape(1), levels = bases[v].shape(0);
+            const int first = design.owner.size();
+            const int levels = bases[v].shape(0);
+            const int width = bases[v].shape(1);
             design.variables.push_back(
                 {first, width, levels, codes.data() + v * design.rows, bases[v].data()});
             design.owner.insert(design.owner.end(), width, v);
@@ -50,15 +55,15 @@ public:
                 conditionals[v].terms.push_back({f, column - design.variables[v].first, context});
             }
         }
-        work = design.rows * conditionals.size() * 10;
+        work = design.rows * conditionals.size() * preparing_work_per_row;
         for_each([&](size_t v) { conditionals[v].prepare(data.patterns[v]); });
         work = 0;
         for (const Conditional& conditional : conditionals) work += conditional.work();
     }
 
     // Returns the loss. Adds its gradient to `out`, or else the diagonal of its Hessian.
-    double evaluate(Array<const double, 1> weights, bool second, Array<double, 1> out) {
-        for_each([&](size_t v) { conditionals[v].accumulate(weights.data(), second); });
+    double evaluate(Array<const double, 1> weights, bool hessian, Array<double, 1> out) {
+        for_each([&](size_t v) { conditionals[v].accumulate(weights.data(), hessian); });
         double loss = 0;
         for (const Conditional& c : conditionals) {
             loss += c.loss;
@@ -73,16 +78,21 @@ public:
     }
 
 private:
+    // Work is counted in multiplications. For less than this, starting threads would take longer.
+    static constexpr size_t least_threaded_work = 2'000'000;
+    static constexpr size_t preparing_work_per_row = 10;
     std::vector<Conditional> conditionals;
     size_t jobs, work;
     nb::object tick;
 
     template <class Task>
     void for_each(Task task) {
-        if (work < 2'000'000)  // starting threads would take longer
+        if (work < least_threaded_work) {
             for (size_t v = 0; v < conditionals.size(); ++v) task(v);
-        else
-            run_released(conditionals.size(), jobs, tick, [&](size_t v, size_t, auto&) { task(v); });
+        } else {
+            run_released(conditionals.size(), jobs, tick,
+                         [&](size_t v, size_t, auto&) { task(v); });
+        }
     }
 };
 

@@ -27,8 +27,12 @@ public:
                 Array<double, 2> out, nb::handle tick) {
         run_released(children.size(), workers.size(), tick, [&](size_t i, size_t w, auto& stop) {
             Set family = parents[i];
-            for (int& last = family.emplace_back(0); last < int(out.shape(1)) && !stop; ++last)
-                if (wanted(i, last)) out(i, last) = workers[w].score(children[i], family);
+            family.emplace_back();
+            for (size_t addition = 0; addition < out.shape(1) && !stop; ++addition) {
+                if (!wanted(i, addition)) continue;
+                family.back() = addition;
+                out(i, addition) = workers[w].score(children[i], family);
+            }
         });
     }
 

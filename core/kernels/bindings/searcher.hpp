@@ -30,8 +30,9 @@ public:
 
     nb::tuple of(const Set& set) const {
         auto result = nb::steal<nb::tuple>(PyTuple_New(set.size()));
-        for (size_t i = 0; i < set.size(); ++i)
+        for (size_t i = 0; i < set.size(); ++i) {
             PyTuple_SET_ITEM(result.ptr(), i, nb::object(names[set[i]]).release().ptr());
+        }
         return result;
     }
 
@@ -47,10 +48,13 @@ public:
         : names(names), workers(jobs, SubsetSearch<Tester>(tester)) {}
 
     // Returns a finding for each query, the totals, and the rows of the trace.
-    nb::tuple search(nb::list batch, double log_alpha, bool exhaustive, bool trace, nb::handle tick) {
+    nb::tuple search(nb::list batch, double log_alpha, bool exhaustive, bool trace,
+                     nb::handle tick) {
         std::unordered_map<PyObject*, Set> pools;  // queries share them, so convert each once
         std::vector<Query> queries;
-        for (nb::handle query : batch) queries.push_back(convert(nb::borrow<nb::tuple>(query), pools));
+        for (nb::handle query : batch) {
+            queries.push_back(convert(nb::borrow<nb::tuple>(query), pools));
+        }
 
         std::vector<Finding> findings(queries.size());
         run_released(queries.size(), workers.size(), tick, [&](size_t i, size_t w, auto& stop) {
@@ -60,10 +64,11 @@ public:
         nb::list results, traced;
         for (size_t i = 0; i < findings.size(); ++i) {
             results.append(convert(findings[i]));
-            for (auto& [set, outcome] : findings[i].trace)
+            for (auto& [set, outcome] : findings[i].trace) {
                 traced.append(nb::make_tuple(batch[i][0], batch[i][1], names.of(set),
                                              outcome.statistic, outcome.df, outcome.log_p(),
                                              outcome.rows));
+            }
         }
         return nb::make_tuple(results, take_totals(), traced);
     }
@@ -88,17 +93,23 @@ private:
     std::vector<SubsetSearch<Tester>> workers;
 
     Query convert(nb::tuple fields, std::unordered_map<PyObject*, Set>& pools) const {
+        // The positions of the fields in Python's Query.
         constexpr int x = 0, y = 1, open = 2, smallest = 3, largest = 4, covered = 5, after = 6,
                       watch = 7;
-        Query query{names.index(fields[x]), names.index(fields[y]), {},
-                    nb::len(nb::object(fields[open])), nb::cast<size_t>(fields[smallest]),
-                    nb::cast<size_t>(fields[largest]), {}, names.indices_of(fields[watch])};
-        for (int field : {open, covered})
+        Query query;
+        query.x = names.index(fields[x]);
+        query.y = names.index(fields[y]);
+        query.open = nb::len(nb::object(fields[open]));
+        query.smallest = nb::cast<size_t>(fields[smallest]);
+        query.largest = nb::cast<size_t>(fields[largest]);
+        query.watch = names.indices_of(fields[watch]);
+        for (int field : {open, covered}) {
             for (nb::handle pool : nb::borrow<nb::tuple>(fields[field])) {
                 auto [entry, is_new] = pools.try_emplace(pool.ptr());
                 if (is_new) entry->second = names.sorted(pool);
                 query.pools.push_back(&entry->second);
             }
+        }
         if (!fields[after].is_none()) query.after = names.sorted(fields[after]);
         return query;
     }
@@ -108,9 +119,10 @@ private:
         nb::object votes = nb::tuple();
         if (!found.with.empty()) {
             nb::list each;
-            for (size_t w = 0; w < found.with.size(); ++w)
+            for (size_t w = 0; w < found.with.size(); ++w) {
                 each.append(nb::make_tuple(found.with[w].count, found.with[w].log_p,
                                            found.without[w].count, found.without[w].log_p));
+            }
             votes = nb::tuple(each);
         }
         return nb::make_tuple(given, found.log_p, found.outcome.statistic, found.outcome.df,

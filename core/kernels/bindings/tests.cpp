@@ -16,26 +16,29 @@ auto bind_searcher(nb::module_& module, const char* name) {
 }  // namespace
 
 void bind_tests(nb::module_& module) {
-    bind_searcher<ContingencyTester>(module, "ContingencySearcher").def(
-        "__init__",
-        [](Searcher<ContingencyTester>* self, nb::list names, const Categorical& table,
-           bool pearson, bool classic_df, double rows_per_df, size_t jobs) {
-            ContingencyTester tester(table.data, {pearson, classic_df, rows_per_df});
-            new (self) Searcher(names, tester, jobs);
-        },
-        nb::keep_alive<1, 3>());
-    bind_searcher<GaussianTester>(module, "GaussianSearcher").def(
-        "__init__",
-        [](Searcher<GaussianTester>* self, nb::list names, const Linear& table, size_t jobs) {
-            new (self) Searcher(names, GaussianTester(table.data), jobs);
-        },
-        nb::keep_alive<1, 3>());
-    bind_searcher<MixedTester>(module, "MixedSearcher").def(
-        "__init__",
-        [](Searcher<MixedTester>* self, nb::list names, const Categorical& codes,
-           const Linear& numbers, bool classic_df, double rows_per_df, size_t jobs) {
-            ContingencyTester counting(codes.data, {false, classic_df, rows_per_df});
-            new (self) Searcher(names, MixedTester(counting, numbers.data), jobs);
-        },
-        nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>());
+    bind_searcher<ContingencyTester>(module, "ContingencySearcher")
+        .def(
+            "__init__",
+            [](Searcher<ContingencyTester>* self, nb::list names, const Categorical& table,
+               bool pearson, bool classic_df, double rows_per_df, size_t jobs) {
+                ContingencyTester tester(table.data, {pearson, classic_df, rows_per_df});
+                new (self) Searcher(names, tester, jobs);
+            },
+            nb::keep_alive<1, 3>());
+    bind_searcher<GaussianTester>(module, "GaussianSearcher")
+        .def(
+            "__init__",
+            [](Searcher<GaussianTester>* self, nb::list names, const Linear& table, size_t jobs) {
+                new (self) Searcher(names, GaussianTester(table.data), jobs);
+            },
+            nb::keep_alive<1, 3>());
+    bind_searcher<MixedTester>(module, "MixedSearcher")
+        .def(
+            "__init__",
+            [](Searcher<MixedTester>* self, nb::list names, const Categorical& codes,
+               const Linear& numbers, bool classic_df, double rows_per_df, size_t jobs) {
+                ContingencyTester counting(codes.data, {false, classic_df, rows_per_df});
+                new (self) Searcher(names, MixedTester(counting, numbers.data), jobs);
+            },
+            nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>());
 }

@@ -1,7 +1,8 @@
 // The counts of a child's levels under each setting of its parents.
 //
 // Most families differ from the last one only in their last parent, so the cells of the child and
-// the other parents are kept: as bitsets while few of them occur, and else as a number for each row.
+// the other parents are kept: as bitsets while few of them occur, and else as a number for each
+// row.
 #pragma once
 
 #include <numeric>
@@ -19,12 +20,18 @@ public:
     template <class Visit>
     void for_each_setting(int child, const Set& parents, Visit visit) {
         axes.assign(1, child);
-        axes.insert(axes.end(), parents.begin(), parents.end() - !parents.empty());
-        if (axes != kept) keep();
-        if (parents.empty()) counts = layers[0].totals;
-        else split(layers[kept.size() - 1], data.columns[parents.back()]);
-        for (const Count *row = counts.data(), *end = row + counts.size(); row < end; row += width)
-            if (Count size = std::reduce(row, row + width)) visit(std::span(row, width), size);
+        if (!parents.empty()) axes.insert(axes.end(), parents.begin(), parents.end() - 1);
+        if (axes != layer_axes) build_layers();
+        if (parents.empty()) {
+            counts = layers[0].totals;
+        } else {
+            split(layers[layer_axes.size() - 1], data.columns[parents.back()]);
+        }
+        for (size_t first = 0; first < counts.size(); first += width) {
+            const Count* setting = &counts[first];
+            const Count size = std::reduce(setting, setting + width);
+            if (size) visit(std::span(setting, width), size);
+        }
     }
 
 private:
@@ -35,41 +42,53 @@ private:
     };
 
     const CategoricalData& data;
-    Set axes, kept;
+    Set axes, layer_axes;  // the child, then all parents but the last
     size_t width = 0, cells = 0;
     std::vector<Layer> layers{1};  // layer d is for the child and the first d parents
     std::vector<uint32_t> cell_of_row;
     std::vector<Count> counts;
 
     bool popcount_is_cheaper(const Layer& layer, const Column& z) const {
-        const double each = (z.levels - 1) * data.cell_cost();
-        return !z.bits.empty() && !layers[0].bits.empty() && !layer.totals.empty() &&
-               layer.totals.size() * each < data.rows;
+        if (z.bits.empty() || layers[0].bits.empty() || layer.totals.empty()) return false;
+        const double cost_per_cell = (z.levels - 1) * data.cell_cost();
+        return layer.totals.size() * cost_per_cell < data.rows;
     }
 
-    void keep() {
-        size_t depth = std::ranges::mismatch(axes, kept).in1 - axes.begin();
-        kept = axes, cell_of_row.clear();
-        layers.resize(std::max(layers.size(), kept.size()));
-        if (depth == 0) start(data.columns[kept[depth++]]);
-        for (; depth < kept.size(); ++depth)
-            descend(layers[depth - 1], data.columns[kept[depth]], layers[depth]);
+    // Rebuilds the layers from the first axis that changed.
+    void build_layers() {
+        size_t depth = std::ranges::mismatch(axes, layer_axes).in1 - axes.begin();
+        layer_axes = axes;
+        cell_of_row.clear();
+        layers.resize(std::max(layers.size(), layer_axes.size()));
+        if (depth == 0) {
+            start(data.columns[layer_axes[0]]);
+            depth = 1;
+        }
+        for (; depth < layer_axes.size(); ++depth) {
+            descend(layers[depth - 1], data.columns[layer_axes[depth]], layers[depth]);
+        }
     }
 
     void start(const Column& child) {
         Layer& root = layers[0];
-        width = child.levels, root.bits = child.bits;
+        width = child.levels;
+        root.bits = child.bits;
         root.totals.assign(width, 0);
         const Block* all = data.every_row.data();
-        if (root.bits.empty()) data.for_each_cell({kept[0]}, [&](auto cell) { ++root.totals[cell]; });
-        else data.cpu.count(all, all, root.bits.data(), width, data.blocks, root.totals.data());
+        if (root.bits.empty()) {
+            data.for_each_cell({layer_axes[0]}, [&](auto cell) { ++root.totals[cell]; });
+        } else {
+            data.cpu.count(all, all, root.bits.data(), width, data.blocks, root.totals.data());
+        }
     }
 
+    // Splits a layer by z, and keeps the settings that occur.
     void descend(const Layer& layer, const Column& z, Layer& next) {
         next.totals.clear();
         if (!popcount_is_cheaper(layer, z)) return;
         split(layer, z);
-        const size_t size = layer.totals.size(), blocks = data.blocks;
+        const size_t size = layer.totals.size();
+        const size_t blocks = data.blocks;
         next.bits.resize(std::max(next.bits.size(), counts.size() * blocks));
         for (size_t first = 0; first < counts.size(); first += width) {
             if (!std::reduce(&counts[first], &counts[first] + width)) continue;
@@ -96,9 +115,14 @@ private:
     }
 
     void split_rows(const Column& z) {
-        if (cell_of_row.empty()) cells = data.locate_rows({kept.rbegin(), kept.rend()}, cell_of_row);
+        if (cell_of_row.empty()) {
+            cells = data.locate_rows({layer_axes.rbegin(), layer_axes.rend()}, cell_of_row);
+        }
         counts.assign(z.levels * cells, 0);
         const Code* level = z.codes;
-        for (uint32_t cell : cell_of_row) ++counts[*level++ * cells + cell];
+        for (uint32_t cell : cell_of_row) {
+            ++counts[*level * cells + cell];
+            ++level;
+        }
     }
 };

@@ -15,12 +15,14 @@ public:
 
     // The variables are sorted and have no gaps. They are counted when first needed.
     void prepare(int x, int y, const Set& variables) {
-        first = x, second = y, pool = variables;
+        current_x = x;
+        current_y = y;
+        pool = variables;
         stages.clear();
     }
 
     bool holds(int x, int y, const Set& given) const {
-        return x == first && y == second && std::ranges::includes(pool, given);
+        return x == current_x && y == current_y && std::ranges::includes(pool, given);
     }
 
     // The tables of x against y in all the strata of `given`, end to end. Sets come depth first,
@@ -28,15 +30,21 @@ public:
     std::span<const Count> tables(const Set& given) {
         if (stages.empty()) count();
         size_t strata = 1;
-        auto wanted = given.begin();
+        auto next_given = given.begin();
         for (size_t i = 0; i < pool.size(); ++i) {
             const size_t levels = data.columns[pool[i]].levels;
-            const bool keep = wanted != given.end() && *wanted == pool[i];
-            if (stages.size() > i + 1 && (stages[i + 1].size == stages[i].size) != keep)
-                stages.resize(i + 1);
-            if (stages.size() == i + 1)
+            const bool keep = next_given != given.end() && *next_given == pool[i];
+            if (stages.size() > i + 1) {
+                const bool was_kept = stages[i + 1].size == stages[i].size;
+                if (was_kept != keep) stages.resize(i + 1);
+            }
+            if (stages.size() == i + 1) {
                 stages.push_back(keep ? stages[i] : sum_out(stages[i], strata, levels));
-            if (keep) strata *= levels, ++wanted;
+            }
+            if (keep) {
+                strata *= levels;
+                ++next_given;
+            }
         }
         return {&counts[stages.back().offset], stages.back().size};
     }
@@ -48,31 +56,36 @@ private:
     };
 
     const CategoricalData& data;
-    int first = -1, second = -1;
+    int current_x = -1, current_y = -1;
     Set pool;
     std::vector<Stage> stages;
     std::vector<Count> counts;
 
     void count() {
         Set axes = pool;
-        axes.insert(axes.end(), {first, second});
+        axes.insert(axes.end(), {current_x, current_y});
         size_t size = 1;
         for (int axis : axes) size *= data.columns[axis].levels;
-        if (counts.size() < 2 * size) counts.resize(2 * size);  // each sum is at most half as large
+        // Each sum is at most half as large as the last, so all stages fit in twice the first.
+        if (counts.size() < 2 * size) counts.resize(2 * size);
         std::fill_n(counts.data(), size, 0);
         data.for_each_cell(axes, [&](uint32_t cell) { ++counts[cell]; });
         stages.push_back({0, size});
     }
 
+    // Sums an outer × levels × inner table over its middle axis.
     Stage sum_out(Stage from, size_t outer, size_t levels) {
         const Stage to{from.offset + from.size, from.size / levels};
         const size_t inner = to.size / outer;
         const Count* __restrict in = &counts[from.offset];
         Count* __restrict out = &counts[to.offset];
-        for (size_t i = 0; i < outer; ++i, in += levels * inner, out += inner) {
+        for (size_t i = 0; i < outer; ++i) {
             for (size_t j = 0; j < inner; ++j) out[j] = in[j] + in[inner + j];
-            for (size_t level = 2; level < levels; ++level)
+            for (size_t level = 2; level < levels; ++level) {
                 for (size_t j = 0; j < inner; ++j) out[j] += in[level * inner + j];
+            }
+            in += levels * inner;
+            out += inner;
         }
         return to;
     }

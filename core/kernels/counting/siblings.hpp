@@ -16,8 +16,12 @@ public:
 
     // The variables are sorted and have no gaps. Nothing is held unless it would pay.
     void prepare(int x, int y, const Set& variables) {
-        first = x, second = y, pool.clear(), places.clear(), axes.clear();
-        if (variables.size() < lanes || data.rows > UINT16_MAX) return;
+        current_x = x;
+        current_y = y;
+        pool.clear();
+        places.clear();
+        axes.clear();
+        if (variables.size() < fewest_variables || data.rows > most_rows) return;
         Place next{0, 1};  // lane 0 counts every row, and so gives each last level
         for (int z : variables) {
             const int needed = data.columns[z].levels - 1;
@@ -26,44 +30,54 @@ public:
             places.push_back(next);
             next.lane += needed;
         }
-        if (3 * next.group > int(variables.size())) return;
+        if (fewest_per_group * next.group > int(variables.size())) return;
         pool = variables;
         indicators.resize(next.group + 1);
         for (auto& group : indicators) group.clear();
     }
 
     bool holds(int x, int y, const Set& given) const {
-        return x == first && y == second && !given.empty() && std::ranges::includes(pool, given);
+        return x == current_x && y == current_y && !given.empty() &&
+               std::ranges::includes(pool, given);
     }
 
     // The tables of x against y in all the strata of `given`, end to end.
     std::span<const Count> tables(const Set& given) {
         const Place place = places[std::ranges::lower_bound(pool, given.back()) - pool.begin()];
-        wanted.assign(given.begin(), given.end() - 1);
-        wanted.insert(wanted.end(), {first, second});
-        if (wanted != axes) locate_rows();
-        if (place.group != counted) count(place.group);
+        next_axes.assign(given.begin(), given.end() - 1);
+        next_axes.insert(next_axes.end(), {current_x, current_y});
+        if (next_axes != axes) locate_rows();
+        if (place.group != counted_group) count(place.group);
 
-        const size_t levels = data.columns[given.back()].levels, cells = sums.size();
+        const size_t levels = data.columns[given.back()].levels;
+        const size_t cells = sums.size();
         counts.resize(levels * cells);
         Count* last = &counts[(levels - 1) * cells];
         for (size_t c = 0; c < cells; ++c) last[c] = sums[c][0];
-        for (size_t level = 0; level < levels - 1; ++level)
-            for (size_t c = 0; c < cells; ++c)
-                last[c] -= counts[level * cells + c] = sums[c][place.lane + level];
+        for (size_t level = 0; level < levels - 1; ++level) {
+            for (size_t c = 0; c < cells; ++c) {
+                const Count n = sums[c][place.lane + level];
+                counts[level * cells + c] = n;
+                last[c] -= n;
+            }
+        }
         return counts;
     }
 
 private:
     static constexpr int lanes = 16;
+    static constexpr size_t most_rows = UINT16_MAX;  // what a lane can count
+    // With fewer variables in all, or in a vector, laying out the indicators does not pay.
+    static constexpr size_t fewest_variables = lanes;
+    static constexpr int fewest_per_group = 3;
     struct alignas(32) Lanes : std::array<uint16_t, lanes> {};
     struct Place {
         int group, lane;
     };
 
     const CategoricalData& data;
-    int first = -1, second = -1, counted = -1;
-    Set pool, wanted, axes;
+    int current_x = -1, current_y = -1, counted_group = -1;
+    Set pool, next_axes, axes;
     std::vector<Place> places;                   // of each variable's first level
     std::vector<std::vector<Lanes>> indicators;  // by group and row; filled when first needed
     std::vector<uint32_t> cell_of_row;
@@ -71,28 +85,34 @@ private:
     std::vector<Count> counts;
 
     void locate_rows() {
-        axes = wanted, counted = -1;
+        axes = next_axes;
+        counted_group = -1;
         sums.resize(data.locate_rows(axes, cell_of_row));
     }
 
     void count(int group) {
         if (indicators[group].empty()) fill(group);
         std::ranges::fill(sums, Lanes{});
-        const Lanes* row = indicators[counted = group].data();
+        counted_group = group;
+        const Lanes* row = indicators[group].data();
         for (uint32_t cell : cell_of_row) {
             Lanes sum = sums[cell];
             for (int lane = 0; lane < lanes; ++lane) sum[lane] += (*row)[lane];
-            sums[cell] = sum, ++row;
+            sums[cell] = sum;
+            ++row;
         }
     }
 
     void fill(int group) {
         indicators[group].assign(data.rows, Lanes{{1}});
         for (size_t i = 0; i < pool.size(); ++i) {
+            if (places[i].group != group) continue;
             const Column& z = data.columns[pool[i]];
-            for (size_t row = 0; places[i].group == group && row < data.rows; ++row)
-                if (z.codes[row] < z.levels - 1)
+            for (size_t row = 0; row < data.rows; ++row) {
+                if (z.codes[row] < z.levels - 1) {
                     indicators[group][row][places[i].lane + z.codes[row]] = 1;
+                }
+            }
         }
     }
 };

@@ -22,9 +22,10 @@ public:
     // Rows with a missing cell in any of the variables are in no table.
     template <class Visit>
     void for_each_table(int x, int y, const Set& given, Visit visit) {
-        if (x != first || y != second) start(x, y);
+        if (x != current_x || y != current_y) start(x, y);
         if (given.empty()) return visit(layers[0].tables.data());
-        size_t depth = given.size() - 1, shared = 0;
+        size_t depth = given.size() - 1;
+        size_t shared = 0;
         while (shared < std::min(depth, prefix.size()) && prefix[shared] == given[shared]) ++shared;
         if (shared < depth) prefix.resize(shared);
         while (prefix.size() < depth) descend(given[prefix.size()]);
@@ -43,7 +44,8 @@ private:
         int32_t index, cell;
     };
     struct Stratum {
-        size_t size, table, bits, rows;  // the last three are offsets into its layer
+        size_t size;               // in rows
+        size_t table, bits, rows;  // offsets into its layer, or `absent`
     };
     struct Layer {
         std::vector<Stratum> strata;
@@ -52,17 +54,22 @@ private:
         std::vector<Row> rows;
         size_t bits_used = 0, rows_used = 0;
 
-        void clear() { strata.clear(), tables.clear(), bits_used = rows_used = 0; }
+        void clear() {
+            strata.clear();
+            tables.clear();
+            bits_used = 0;
+            rows_used = 0;
+        }
     };
 
     const CategoricalData& data;
-    int first = -1, second = -1;
+    int current_x = -1, current_y = -1;
     size_t height = 0, width = 0, cells = 0;
-    Bitset cell_bits;
+    Bitset cell_bits;  // the rows in each cell of the table of x against y
     Set prefix;
     std::deque<Layer> layers{1};  // layer d holds the strata of the first d of `prefix`
     std::vector<Count> split;     // one table for each level of the last variable
-    std::vector<size_t> cursors;
+    std::vector<size_t> cursors;  // by level: where its part's next row goes
 
     // Takes `count` more items of a buffer that never shrinks, and returns their offset.
     template <class Buffer>
@@ -71,35 +78,46 @@ private:
         return std::exchange(used, used + count);
     }
 
+    // Splitting a stratum takes a popcount for each cell at all levels but one, or `size` rows.
     bool popcount_is_cheaper(size_t size, int levels) const {
         return (levels - 1) * cells * data.cell_cost() < size;
     }
 
+    const Block* present_rows(const Column& column) const {
+        return column.present.empty() ? data.every_row.data() : column.present.data();
+    }
+
+    // Builds layer 0, whose one stratum has every row that is complete in x and y.
     void start(int x, int y) {
-        const Column &cx = data.columns[first = x], &cy = data.columns[second = y];
-        height = cx.levels, width = cy.levels, cells = height * width;
+        current_x = x;
+        current_y = y;
+        const Column& x_column = data.columns[x];
+        const Column& y_column = data.columns[y];
+        height = x_column.levels;
+        width = y_column.levels;
+        cells = height * width;
         prefix.clear();
         Layer& root = layers[0];
         root.clear();
         root.tables.resize(cells);
         Stratum all{0, 0, absent, absent};
-        if (!cx.bits.empty() && !cy.bits.empty() && popcount_is_cheaper(data.rows, 2)) {
+        if (!x_column.bits.empty() && !y_column.bits.empty() && popcount_is_cheaper(data.rows, 2)) {
             if (cell_bits.size() < cells * data.blocks) cell_bits.resize(cells * data.blocks);
-            for (size_t c = 0; c < cells; ++c)
-                data.cpu.intersect(data.level_bits(cx, c / width), data.level_bits(cy, c % width),
-                                   data.blocks, &cell_bits[c * data.blocks]);
+            for (size_t c = 0; c < cells; ++c) {
+                data.cpu.intersect(data.level_bits(x_column, c / width),
+                                   data.level_bits(y_column, c % width), data.blocks,
+                                   &cell_bits[c * data.blocks]);
+            }
             all.bits = claim(root.bits, root.bits_used, data.blocks);
             Block* bits = &root.bits[all.bits];
-            data.cpu.intersect((cx.present.empty() ? data.every_row : cx.present).data(),
-                               (cy.present.empty() ? data.every_row : cy.present).data(),
-                               data.blocks, bits);
+            data.cpu.intersect(present_rows(x_column), present_rows(y_column), data.blocks, bits);
             data.cpu.count(bits, bits, cell_bits.data(), cells, data.blocks, root.tables.data());
             all.size = std::reduce(root.tables.begin(), root.tables.end());
         } else {
             all.rows = claim(root.rows, root.rows_used, data.rows);
             for (int32_t row = 0; row < int32_t(data.rows); ++row) {
-                if (cx.codes[row] < 0 || cy.codes[row] < 0) continue;
-                int32_t cell = cx.codes[row] * int32_t(width) + cy.codes[row];
+                if (x_column.codes[row] < 0 || y_column.codes[row] < 0) continue;
+                int32_t cell = x_column.codes[row] * int32_t(width) + y_column.codes[row];
                 root.rows[all.size++] = {row, cell};
                 ++root.tables[cell];
             }
@@ -107,11 +125,13 @@ private:
         root.strata.push_back(all);
     }
 
+    // A stratum that is a bitset gets its list of rows when that is first needed.
     std::span<const Row> rows_of(Layer& layer, Stratum& stratum) {
         if (stratum.rows == absent) {
             stratum.rows = claim(layer.rows, layer.rows_used, stratum.size);
             Row* out = layer.rows.data() + stratum.rows;
-            const Code *x = data.columns[first].codes, *y = data.columns[second].codes;
+            const Code* x = data.columns[current_x].codes;
+            const Code* y = data.columns[current_y].codes;
             for_each_row(&layer.bits[stratum.bits], data.blocks, [&](size_t row) {
                 *out++ = {int32_t(row), int32_t(x[row] * width + y[row])};
             });
@@ -125,29 +145,41 @@ private:
         if (stratum.bits == absent || z.bits.empty() ||
             !popcount_is_cheaper(stratum.size, z.levels)) {
             std::fill_n(split.data(), z.levels * cells, 0);
-            for (Row row : rows_of(layer, stratum))
-                if (Code level = z.codes[row.index]; level >= 0) ++split[level * cells + row.cell];
+            for (Row row : rows_of(layer, stratum)) {
+                const Code level = z.codes[row.index];
+                if (level >= 0) ++split[level * cells + row.cell];
+            }
             return false;
         }
         // Unless z has gaps, its last level is what the others leave of the stratum's table.
         Count* last = &split[(z.levels - 1) * cells];
         std::copy_n(&layer.tables[stratum.table], cells, last);
-        for (int level = 0; level < z.levels - z.present.empty(); ++level) {
+        const int levels_to_count = z.present.empty() ? z.levels - 1 : z.levels;
+        for (int level = 0; level < levels_to_count; ++level) {
             Count* table = &split[level * cells];
             data.cpu.count(&layer.bits[stratum.bits], data.level_bits(z, level), cell_bits.data(),
                            cells, data.blocks, table);
-            if (table != last)
+            if (table != last) {
                 for (size_t c = 0; c < cells; ++c) last[c] -= table[c];
+            }
         }
         return true;
     }
 
+    // Whether the table has counts in two of its rows, and in two of its columns.
     bool both_vary(const Count* table) const {
-        size_t seen = std::find_if(table, table + cells, [](Count n) { return n; }) - table;
+        const size_t first_seen =
+            std::find_if(table, table + cells, [](Count n) { return n; }) - table;
+        const size_t first_i = first_seen / width;
+        const size_t first_j = first_seen % width;
         bool x_varies = false, y_varies = false;
-        for (size_t i = seen / width, seen_j = seen % width; i < height; ++i)
-            for (size_t j = 0; j < width; ++j)
-                if (table[i * width + j]) x_varies |= i * width > seen, y_varies |= j != seen_j;
+        for (size_t i = first_i; i < height; ++i) {
+            for (size_t j = 0; j < width; ++j) {
+                if (!table[i * width + j]) continue;
+                x_varies |= i != first_i;
+                y_varies |= j != first_j;
+            }
+        }
         return x_varies && y_varies;
     }
 
@@ -156,7 +188,8 @@ private:
         const Column& z = data.columns[variable];
         prefix.push_back(variable);
         if (layers.size() <= prefix.size()) layers.emplace_back();
-        Layer &layer = layers[prefix.size() - 1], &next = layers[prefix.size()];
+        Layer& layer = layers[prefix.size() - 1];
+        Layer& next = layers[prefix.size()];
         next.clear();
         for (Stratum& stratum : layer.strata) {
             bool as_bits = count_split(layer, stratum, z);
@@ -164,22 +197,24 @@ private:
             for (int level = 0; level < z.levels; ++level) {
                 const Count* table = &split[level * cells];
                 if (!both_vary(table)) continue;
-                Stratum part{size_t(std::reduce(table, table + cells)), next.tables.size(), absent,
-                             absent};
+                const size_t size = std::reduce(table, table + cells);
+                Stratum part{size, next.tables.size(), absent, absent};
                 if (as_bits) {
                     next.tables.insert(next.tables.end(), table, table + cells);
                     part.bits = claim(next.bits, next.bits_used, data.blocks);
                     data.cpu.intersect(&layer.bits[stratum.bits], data.level_bits(z, level),
                                        data.blocks, &next.bits[part.bits]);
                 } else {
-                    cursors[level] = part.rows = claim(next.rows, next.rows_used, part.size);
+                    part.rows = claim(next.rows, next.rows_used, part.size);
+                    cursors[level] = part.rows;
                 }
                 next.strata.push_back(part);
             }
             if (as_bits) continue;
-            for (Row row : rows_of(layer, stratum))
-                if (Code level = z.codes[row.index]; level >= 0 && cursors[level] != absent)
-                    next.rows[cursors[level]++] = row;
+            for (Row row : rows_of(layer, stratum)) {
+                const Code level = z.codes[row.index];
+                if (level >= 0 && cursors[level] != absent) next.rows[cursors[level]++] = row;
+            }
         }
     }
 };

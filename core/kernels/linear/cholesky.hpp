@@ -15,17 +15,22 @@ struct Matrix {
 };
 
 // Follows the covariances that remain among some target columns, as regressors come and go.
+// With S the covariances, R the regressors, T the targets and L L' = S[R, R], those are
+// S[T, T] - B' B, where B = inverse(L) S[R, T]. A new regressor adds a row to L and one to B.
 class Regression {
 public:
     // A column with less variance left than this is a linear function of the regressors.
     static constexpr double tolerance = 1e-9;
 
     void start(Matrix covariances, const Set& target_columns) {
-        matrix = covariances, targets = target_columns, n = targets.size();
+        matrix = covariances;
+        targets = target_columns;
+        n = targets.size();
         regressors.clear();
         reserve(0);
-        for (size_t i = 0; i < n; ++i)
+        for (size_t i = 0; i < n; ++i) {
             for (size_t j = 0; j < n; ++j) residuals[i * n + j] = matrix(targets[i], targets[j]);
+        }
     }
 
     size_t rank() const { return regressors.size(); }
@@ -40,9 +45,9 @@ public:
         double variance = matrix(column, column);
         for (size_t i = 0; i < k; ++i) {
             const double* above = &factor[i * (i + 1) / 2];
-            double sum = matrix(regressors[i], column);
-            for (size_t j = 0; j < i; ++j) sum -= above[j] * row[j];
-            row[i] = sum * above[i];
+            double covariance = matrix(regressors[i], column);
+            for (size_t j = 0; j < i; ++j) covariance -= above[j] * row[j];
+            row[i] = covariance * above[i];
             variance -= row[i] * row[i];
         }
         if (variance < tolerance) return 0;
@@ -50,14 +55,17 @@ public:
 
         double* loading = loadings.data() + k * n;
         for (size_t t = 0; t < n; ++t) {
-            double sum = matrix(targets[t], column);
-            for (size_t j = 0; j < k; ++j) sum -= loadings[j * n + t] * row[j];
-            loading[t] = sum * row[k];
+            double covariance = matrix(targets[t], column);
+            for (size_t j = 0; j < k; ++j) covariance -= loadings[j * n + t] * row[j];
+            loading[t] = covariance * row[k];
         }
-        double *before = residuals.data() + k * n * n, *after = before + n * n;
-        for (size_t i = 0; i < n; ++i)
-            for (size_t j = 0; j < n; ++j)
+        const double* before = residuals.data() + k * n * n;
+        double* after = residuals.data() + (k + 1) * n * n;
+        for (size_t i = 0; i < n; ++i) {
+            for (size_t j = 0; j < n; ++j) {
                 after[i * n + j] = before[i * n + j] - loading[i] * loading[j];
+            }
+        }
         regressors.push_back(column);
         return variance;
     }
@@ -66,7 +74,9 @@ private:
     Matrix matrix;
     Set targets, regressors;
     size_t n = 0, capacity = 0;
-    std::vector<double> factor, loadings, residuals;  // one row, or matrix, for each rank
+    std::vector<double> factor;     // L, as a packed lower triangle
+    std::vector<double> loadings;   // B
+    std::vector<double> residuals;  // an n × n matrix for each rank
 
     void reserve(size_t rank) {
         capacity = rank;

@@ -8,9 +8,11 @@
 
 // A variable as numbers: a continuous one is its own column, a categorical one its indicators.
 struct LinearVariable {
-    int first, width;
-    int curves;  // more columns after those, which let a regression on it bend
-    Set gaps;    // the rows in which it is missing
+    int first, width;  // its columns
+    int curves;        // more columns after those, which let a regression on it bend
+    Set gaps;          // the rows in which it is missing
+
+    int regressors(bool curved) const { return curved ? width + curves : width; }
 };
 
 struct LinearData {
@@ -33,18 +35,24 @@ public:
     Matrix of(int x, int y, const Set& given, bool curved = false) {
         rows = data.rows;
         if (data.scores && find_gaps(x, y, given)) return of_complete_rows(x, y, given, curved);
-        if (x != first || y != second) {
-            columns.clear(), prefix.clear();
-            list(first = x, false), list(second = y, false);
+        if (x != current_x || y != current_y) {
+            columns.clear();
+            prefix.clear();
+            current_x = x;
+            current_y = y;
+            append_columns(x, false);
+            append_columns(y, false);
             regression.start(data.correlations, columns);
         }
         size_t shared = std::ranges::mismatch(prefix, given).in1 - prefix.begin();
         if (shared < prefix.size()) regression.shrink_to(ranks[shared]);
-        prefix.resize(shared), ranks.resize(shared);
+        prefix.resize(shared);
+        ranks.resize(shared);
         for (size_t i = shared; i < given.size(); ++i) {
-            prefix.push_back(given[i]), ranks.push_back(regression.rank());
+            prefix.push_back(given[i]);
+            ranks.push_back(regression.rank());
             const LinearVariable& z = data.variables[given[i]];
-            for (int c = 0; c < z.width + curved * z.curves; ++c) regression.add(z.first + c);
+            for (int c = 0; c < z.regressors(curved); ++c) regression.add(z.first + c);
         }
         return regression.residual();
     }
@@ -52,16 +60,17 @@ public:
 private:
     const LinearData& data;
     Regression regression;
-    int first = -1, second = -1;
+    int current_x = -1, current_y = -1;
     Set prefix, columns, gaps, merged;
     std::vector<size_t> ranks;  // before each variable of the prefix
-    std::vector<double> left_out, sums, local;
+    std::vector<double> left_out, sums, covariances;
 
-    void list(int variable, bool curved) {
+    void append_columns(int variable, bool curved) {
         const LinearVariable& v = data.variables[variable];
-        for (int c = 0; c < v.width + curved * v.curves; ++c) columns.push_back(v.first + c);
+        for (int c = 0; c < v.regressors(curved); ++c) columns.push_back(v.first + c);
     }
 
+    // Collects the rows in which any of the variables is missing. Returns whether there are some.
     bool find_gaps(int x, int y, const Set& given) {
         gaps = data.variables[x].gaps;
         auto add = [&](int variable) {
@@ -69,30 +78,44 @@ private:
             std::ranges::set_union(gaps, data.variables[variable].gaps, std::back_inserter(merged));
             gaps.swap(merged);
         };
-        add(y), std::ranges::for_each(given, add);
+        add(y);
+        std::ranges::for_each(given, add);
         return !gaps.empty();
     }
 
-    // Takes the rows with gaps out of the correlations: they are usually the fewer.
+    // Takes the rows with gaps out of the correlations: they are usually the fewer. With a and b
+    // the
+    // values of columns i and j in those rows, the products about the other rows' means sum to
+    // correlation(i, j) - Σ a b - Σ a Σ b / rows.
     Matrix of_complete_rows(int x, int y, const Set& given, bool curved) {
-        columns.clear(), first = -1, rows -= gaps.size();
-        list(x, false), list(y, false);
+        columns.clear();
+        current_x = -1;
+        rows -= gaps.size();
+        append_columns(x, false);
+        append_columns(y, false);
         Set targets(columns.size());
         std::iota(targets.begin(), targets.end(), 0);
-        for (int z : given) list(z, curved);
-        const size_t n = columns.size(), m = gaps.size();
-        left_out.resize(n * m), sums.resize(n), local.resize(n * n);
+        for (int z : given) append_columns(z, curved);
+        const size_t n = columns.size();
+        const size_t m = gaps.size();
+        left_out.resize(n * m);
+        sums.resize(n);
+        covariances.resize(n * n);
         for (size_t i = 0; i < n; ++i) {
             double* a = &left_out[i * m];
             for (size_t r = 0; r < m; ++r) a[r] = data.scores[columns[i] * data.rows + gaps[r]];
             sums[i] = std::reduce(a, a + m);
-            for (size_t j = 0; j <= i; ++j)
-                local[i * n + j] = local[j * n + i] =
-                    data.correlations(columns[i], columns[j]) -
-                    std::transform_reduce(a, a + m, &left_out[j * m], 0.0) -
-                    sums[i] * sums[j] / std::max<int64_t>(rows, 1);
+            for (size_t j = 0; j <= i; ++j) {
+                const double products =
+                    std::transform_reduce(a, a + m, left_out.data() + j * m, 0.0);
+                const double recentring = sums[i] * sums[j] / std::max<int64_t>(rows, 1);
+                const double covariance =
+                    data.correlations(columns[i], columns[j]) - products - recentring;
+                covariances[i * n + j] = covariance;
+                covariances[j * n + i] = covariance;
+            }
         }
-        regression.start({local.data(), n}, targets);
+        regression.start({covariances.data(), n}, targets);
         for (size_t c = targets.size(); c < n; ++c) regression.add(c);
         return regression.residual();
     }

@@ -15,7 +15,8 @@ struct DesignVariable {
 
 struct Design {
     size_t rows;
-    const double *values, *shares;  // column after column; each row's share of the data
+    const double* values;  // column after column
+    const double* shares;  // each row's share of the data
     std::vector<DesignVariable> variables;
     Set owner;  // of each column. One more column follows them, all ones.
 
@@ -26,50 +27,70 @@ struct Design {
 // In a sparse model these are a few dozen, however long the table is.
 struct Patterns {
     Set blanket;
-    std::vector<int32_t> of_row;  // empty if merging would save too little
-    std::vector<int32_t> example;
-    std::vector<double> shares, averages;  // the latter of the variable's own columns
+    std::vector<int32_t> of_row;   // empty if merging would save too little
+    std::vector<int32_t> example;  // a row of each pattern
+    std::vector<double> shares;    // each pattern's share of the data
+    std::vector<double> averages;  // of the variable's own columns in each pattern
 
-    Patterns(const Design& design, const DesignVariable& own, Set around) : blanket(around) {
-        if (!own.levels || !refine(design)) {
+    Patterns(const Design& design, const DesignVariable& variable, Set neighbours)
+        : blanket(neighbours) {
+        if (!variable.levels || !refine(design)) {
             of_row = {};
             return;
         }
-        shares.resize(example.size()), averages.resize(own.width * example.size());
-        std::vector<double> joint(example.size() * own.levels);
-        for (size_t row = 0; row < design.rows; ++row)
-            joint[of_row[row] * own.levels + own.codes[row]] += design.shares[row];
+        shares.resize(example.size());
+        averages.resize(variable.width * example.size());
+        std::vector<double> shares_by_level(example.size() * variable.levels);
+        for (size_t row = 0; row < design.rows; ++row) {
+            shares_by_level[of_row[row] * variable.levels + variable.codes[row]] +=
+                design.shares[row];
+        }
         for (size_t p = 0; p < example.size(); ++p) {
-            const double* counts = &joint[p * own.levels];
-            shares[p] = std::reduce(counts, counts + own.levels);
-            for (int k = 0; k < own.levels; ++k)
-                for (int c = 0; c < own.width; ++c)
+            const double* counts = &shares_by_level[p * variable.levels];
+            shares[p] = std::reduce(counts, counts + variable.levels);
+            for (int k = 0; k < variable.levels; ++k) {
+                for (int c = 0; c < variable.width; ++c) {
                     averages[c * example.size() + p] +=
-                        counts[k] / shares[p] * own.basis[k * own.width + c];
+                        counts[k] / shares[p] * variable.basis[k * variable.width + c];
+                }
+            }
         }
     }
 
 private:
+    // Gives each row its pattern. Returns whether merging them saves enough.
     bool refine(const Design& design) {
+        // Patterns are numbered through a table of all possible ones, so that must stay small.
+        constexpr size_t most_range_per_row = 4;
+        const size_t most_range = most_range_per_row * design.rows;
         of_row.assign(design.rows, 0);
         size_t range = 1;
         for (int v : blanket) {
             const DesignVariable& other = design.variables[v];
-            if (range * other.levels > 4 * design.rows) range = renumber(range);
-            if (!other.levels || range * other.levels > 4 * design.rows) return false;
-            for (size_t row = 0; row < design.rows; ++row)
+            if (range * other.levels > most_range) range = renumber(range);
+            if (!other.levels || range * other.levels > most_range) return false;
+            for (size_t row = 0; row < design.rows; ++row) {
                 of_row[row] = of_row[row] * other.levels + other.codes[row];
+            }
             range *= other.levels;
         }
-        return renumber(range) * std::max<size_t>(3, blanket.size() / 4) <= design.rows;
+        // Merging copies the blanket's columns, so a larger blanket must save more.
+        constexpr size_t least_saving = 3, neighbours_per_saving = 4;
+        const size_t rows_per_pattern =
+            std::max(least_saving, blanket.size() / neighbours_per_saving);
+        return renumber(range) * rows_per_pattern <= design.rows;
     }
 
+    // Numbers the patterns that occur from 0, and returns how many there are.
     size_t renumber(size_t range) {
         std::vector<int32_t> number(range, -1);
         example.clear();
         for (size_t row = 0; row < of_row.size(); ++row) {
             int32_t& id = number[of_row[row]];
-            if (id < 0) id = example.size(), example.push_back(row);
+            if (id < 0) {
+                id = example.size();
+                example.push_back(row);
+            }
             of_row[row] = id;
         }
         return example.size();

@@ -18,22 +18,33 @@ public:
     static constexpr double impossible = -1e10;
 
     FamilyScorer(const CategoricalData& codes, const LinearData& numbers, const Priors& priors)
-        : codes(codes), priors(priors), rows(codes.rows),
-          per_parameter(std::log(rows) / 2), counts(codes), residuals(numbers) {}
+        : codes(codes),
+          priors(priors),
+          rows(codes.rows),
+          penalty_per_parameter(std::log(rows) / 2),
+          counts(codes),
+          residuals(numbers) {}
 
     // Given its categorical variables, a family's continuous ones are Gaussian, with additive
     // means and one covariance. So by Bayes's rule, a categorical child gains from continuous
     // parents what they gain from it, and equivalent DAGs score alike.
     double score(int child, const Set& parents) {
-        if (!levels(child)) return regressed(child, parents);
-        given.clear(), continuous.clear();
-        for (int parent : parents) (levels(parent) ? given : continuous).push_back(parent);
-        double total = counted(child, given);
+        if (!levels(child)) return gaussian_score(child, parents);
+        given.clear();
+        continuous.clear();
+        for (int parent : parents) {
+            if (levels(parent)) {
+                given.push_back(parent);
+            } else {
+                continuous.push_back(parent);
+            }
+        }
+        double total = categorical_score(child, given);
         if (total == impossible) return impossible;
         for (int parent : continuous) {
-            const double without = regressed(parent, given);
+            const double without = gaussian_score(parent, given);
             given.push_back(child);
-            const double with = regressed(parent, given);
+            const double with = gaussian_score(parent, given);
             if (with == impossible) return impossible;
             total += with - without;
             given.back() = parent;
@@ -42,11 +53,14 @@ public:
     }
 
 private:
-    static constexpr double most_cells = 1 << 20, few_settings = 256;
+    static constexpr double most_cells = 1 << 20;  // bounds a thread's memory for counts
+    // A family with no more parents or settings than these is scored however few the rows are.
+    static constexpr size_t few_parents = 2;
+    static constexpr double few_settings = 256;
 
     const CategoricalData& codes;
     const Priors& priors;
-    double rows, per_parameter;
+    double rows, penalty_per_parameter;
     Set given, continuous;
     FamilyCounts counts;
     Residuals residuals;
@@ -54,12 +68,15 @@ private:
 
     int levels(int variable) const { return codes.columns[variable].levels; }
 
-    double counted(int child, const Set& parents) {
+    // The log evidence under the child's priors. Without any it is BIC:
+    // Σ n log(n / its setting's total) - log(rows) / 2 × parameters.
+    double categorical_score(int child, const Set& parents) {
         const int width = levels(child);
         double settings = 1, total = 0;
         for (int parent : parents) settings *= levels(parent);
         // With a setting for each row, a repeated row would look like a law.
-        const bool is_saturated = parents.size() > 2 && settings > std::max(rows, few_settings);
+        const bool is_saturated =
+            parents.size() > few_parents && settings > std::max(rows, few_settings);
         if (is_saturated || settings * width > most_cells) return impossible;
         if (priors.of_child.empty()) {
             counts.for_each_setting(child, parents, [&](std::span<const Count> cells, Count size) {
@@ -67,22 +84,25 @@ private:
                 for (Count n : cells) log_likelihood += codes.n_log_n[n];
                 total += codes.unit * log_likelihood;
             });
-            return total - per_parameter * settings * (width - 1);
+            return total - penalty_per_parameter * settings * (width - 1);
         }
-        const double shares = priors.divided ? settings : 1;
-        auto entry = mixtures.try_emplace({child, shares}, priors.of_child[child], shares).first;
+        const double divisor = priors.divided ? settings : 1;
+        auto entry = mixtures.try_emplace({child, divisor}, priors.of_child[child], divisor).first;
         DirichletMixture& mixture = entry->second;
         counts.for_each_setting(child, parents, [&](auto row, Count n) { mixture.add(row, n); });
         return mixture.take_log_evidence();
     }
 
-    // BIC, up to the child's own scale, which no choice of parents changes.
-    double regressed(int child, const Set& parents) {
-        int parameters = 2;
+    // BIC, up to the child's own scale, which no choice of parents changes:
+    // -rows / 2 × log(residual variance) - log(rows) / 2 × parameters.
+    double gaussian_score(int child, const Set& parents) {
+        int parameters = 2;  // the mean and the variance
         for (int parent : parents) parameters += std::max(levels(parent) - 1, 1);
-        if (parameters > std::max(rows / 2, 2.0)) return impossible;  // any fit would look perfect
+        if (parameters > std::max(rows / 2, 2.0)) {
+            return impossible;  // any fit would look perfect
+        }
         const double variance = residuals.of(child, child, parents)(0, 0);
         return -rows / 2 * std::log(std::max(variance, Regression::tolerance)) -
-               per_parameter * parameters;
+               penalty_per_parameter * parameters;
     }
 };

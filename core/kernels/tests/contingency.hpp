@@ -1,4 +1,5 @@
-// The G² and Pearson χ² tests of independence.
+// The G² and Pearson χ² tests of independence. With n a cell's count, and e the product of its
+// margins over its stratum's total, G² = 2 Σ n log(n / e) and χ² = Σ (n - e)² / e.
 #pragma once
 
 #include <limits>
@@ -22,32 +23,41 @@ public:
     int levels(int variable) const { return data.columns[variable].levels; }
 
     // The most strata for which a set of this size has enough rows.
-    double most_strata(int x, int y, size_t size) const { return most_strata(x, y, size, data.rows); }
+    double most_strata(int x, int y, size_t size) const {
+        return most_strata(x, y, size, data.rows);
+    }
 
     // Told that sets of `size` are to come, made of `fixed` and some of `free`. Returns whether
     // they are so many, and their variables so few, that one joint table will serve them all.
     bool anticipate(int x, int y, const Set& fixed, const Set& free, size_t size) {
-        if (fixed.empty() && !siblings.holds(x, y, free) && are_plain(x, y, free))
+        if (fixed.empty() && !siblings.holds(x, y, free) && vary_without_gaps(x, y, free)) {
             siblings.prepare(x, y, free);
-        const double rows = data.rows, largest = std::min(16 * rows, most_joint_cells);
-        double cells = double(levels(x)) * levels(y), sets = 1;
-        for (const Set* some : {&fixed, &free})
-            for (int z : *some)
-                if ((cells *= levels(z)) > largest) return false;
+        }
+        const double rows = data.rows;
+        const double largest = std::min(most_joint_cells_per_row * rows, most_joint_cells);
+        double cells = double(levels(x)) * levels(y);
+        for (const Set* some : {&fixed, &free}) {
+            for (int z : *some) {
+                cells *= levels(z);
+                if (cells > largest) return false;
+            }
+        }
+        double sets = 1;  // the ways to choose the rest from `free`
         for (size_t k = 0; k < size - fixed.size(); ++k) sets *= double(free.size() - k) / (k + 1);
         double smallest_table = std::ldexp(levels(x) * levels(y), size);
-        double each = std::min(rows, smallest_table * data.blocks * data.cpu.block_cost);
-        if (sets * each < 3 * (rows + cells)) return false;  // the search may well stop early
+        double cost_per_set = std::min(rows, smallest_table * data.blocks * data.cpu.block_cost);
+        if (sets * cost_per_set < least_joint_saving * (rows + cells)) return false;
 
         Set all = fixed;
         all.insert(all.end(), free.begin(), free.end());
-        if (!are_plain(x, y, all)) return false;
+        if (!vary_without_gaps(x, y, all)) return false;
         joint.prepare(x, y, all);
         return true;
     }
 
     Outcome test(int x, int y, const Set& given) {
-        const int height = levels(x), width = levels(y);
+        const int height = levels(x);
+        const int width = levels(y);
         double n_strata = 1;
         for (int z : given) {
             n_strata *= levels(z);
@@ -61,23 +71,34 @@ public:
         auto add_all = [&](auto height, auto width) {
             auto visit = [&](const Count* table) { add(table, height, width); };
             std::span<const Count> tables;
-            if (joint.holds(x, y, given)) tables = joint.tables(given);
-            else if (suits_siblings(n_strata * height * width) && siblings.holds(x, y, given))
+            if (joint.holds(x, y, given)) {
+                tables = joint.tables(given);
+            } else if (suits_siblings(n_strata * height * width) && siblings.holds(x, y, given)) {
                 tables = siblings.tables(given);
-            else strata.for_each_table(x, y, given, visit);
+            } else {
+                strata.for_each_table(x, y, given, visit);
+            }
             for (size_t i = 0; i < tables.size(); i += height * width) visit(&tables[i]);
         };
         with_size(height, [&](auto h) { with_size(width, [&](auto w) { add_all(h, w); }); });
 
-        if (sums.df && options.classic_df)
-            sums.df = int64_t(std::min(1e15, n_strata * (height - 1) * (width - 1)));
+        if (sums.df && options.classic_df) {
+            sums.df = int64_t(std::min(most_df, n_strata * (height - 1) * (width - 1)));
+        }
         double statistic = options.pearson ? sums.pearson : 2 * data.unit * sums.log_ratio;
         return {std::max(statistic, 0.0), sums.df, rows};
     }
 
 private:
     static constexpr double most_cells = 1 << 24;  // in one stratum's split
+    static constexpr double most_df = 1e15;        // still a whole number as a double
+    // A joint table should fit in the cache, and not be nearly all zeros.
     static constexpr double most_joint_cells = 1 << 20;
+    static constexpr double most_joint_cells_per_row = 16;
+    // It must be this many times cheaper than all its sets, since the search may well stop early.
+    static constexpr double least_joint_saving = 3;
+    // Smaller conditioning sets are tested however few the rows are.
+    static constexpr size_t smallest_bounded_set = 3;
 
     const CategoricalData& data;
     ContingencyOptions options;
@@ -99,18 +120,23 @@ private:
         body(size);
     }
 
-    bool are_plain(int x, int y, const Set& others) const {
-        auto is_plain = [&](int v) { return levels(v) > 1 && data.columns[v].present.empty(); };
-        return is_plain(x) && is_plain(y) && std::ranges::all_of(others, is_plain);
+    bool vary_without_gaps(int x, int y, const Set& others) const {
+        auto qualifies = [&](int v) { return levels(v) > 1 && data.columns[v].present.empty(); };
+        return qualifies(x) && qualifies(y) && std::ranges::all_of(others, qualifies);
     }
 
     // So many cells are counted row by row, yet so few that a row's vector finds its cell cached.
     bool suits_siblings(double cells) const {
-        return 2 * cells < data.rows && cells * data.cell_cost() > 1.5 * data.rows;
+        constexpr double fewest_rows_per_cell = 2;
+        constexpr double cost_per_row = 1.5;  // of adding a vector, against a plain count's 1
+        return fewest_rows_per_cell * cells < data.rows &&
+               cells * data.cell_cost() > cost_per_row * data.rows;
     }
 
     double most_strata(int x, int y, size_t size, size_t rows) const {
-        if (size < 3 || !options.rows_per_df) return std::numeric_limits<double>::infinity();
+        if (size < smallest_bounded_set || !options.rows_per_df) {
+            return std::numeric_limits<double>::infinity();
+        }
         auto df = [&](int variable) { return std::max(levels(variable) - 1, 1); };
         return rows / (options.rows_per_df * df(x) * df(y));
     }
@@ -120,11 +146,16 @@ private:
         auto restrict_to = [&](int variable) {
             const Bitset& present = data.columns[variable].present;
             if (present.empty()) return;
-            if (!rows) rows = (complete = data.every_row).data();
-            for (size_t w = 0; w < 8 * data.blocks; ++w)
+            if (!rows) {
+                complete = data.every_row;
+                rows = complete.data();
+            }
+            for (size_t w = 0; w < words_per_block * data.blocks; ++w) {
                 words_of(complete.data())[w] &= words_of(present.data())[w];
+            }
         };
-        restrict_to(x), restrict_to(y);
+        restrict_to(x);
+        restrict_to(y);
         for (int z : given) restrict_to(z);
         Count count = Count(data.rows);
         if (rows) data.cpu.count(rows, rows, rows, 1, data.blocks, &count);
@@ -134,30 +165,40 @@ private:
     // Adds one stratum. Its degrees of freedom count only the rows and columns that occur in it.
     void add(const Count* table, auto height, auto width) {
         const int64_t* n_log_n = data.n_log_n.data();
-        Count *down = margins.data(), *across = down + height, total = 0;
-        int64_t log_ratio = 0, rows_seen = 0, columns_seen = 0;
+        Count* x_totals = margins.data();
+        Count* y_totals = x_totals + height;
+        Count total = 0;
+        // Σ n log(n / e) is n log n summed over the cells and the total, less that of the margins.
+        int64_t log_ratio = 0, x_levels_seen = 0, y_levels_seen = 0;
         for (int i = 0; i < height; ++i) {
             Count sum = 0;
             for (int j = 0; j < width; ++j) {
                 sum += table[i * width + j];
                 log_ratio += n_log_n[table[i * width + j]];
             }
-            total += down[i] = sum;
-            log_ratio -= n_log_n[sum], rows_seen += sum > 0;
+            x_totals[i] = sum;
+            total += sum;
+            log_ratio -= n_log_n[sum];
+            x_levels_seen += sum > 0;
         }
         if (!total) return;
         for (int j = 0; j < width; ++j) {
             Count sum = 0;
             for (int i = 0; i < height; ++i) sum += table[i * width + j];
-            across[j] = sum;
-            log_ratio -= n_log_n[sum], columns_seen += sum > 0;
+            y_totals[j] = sum;
+            log_ratio -= n_log_n[sum];
+            y_levels_seen += sum > 0;
         }
         sums.log_ratio += log_ratio + n_log_n[total];
-        sums.df += (rows_seen - 1) * (columns_seen - 1);
+        sums.df += (x_levels_seen - 1) * (y_levels_seen - 1);
         if (!options.pearson) return;
-        for (int i = 0; i < height; ++i)
-            for (int j = 0; j < width; ++j)
-                if (double expected = double(down[i]) * across[j] / total)
+        for (int i = 0; i < height; ++i) {
+            for (int j = 0; j < width; ++j) {
+                const double expected = double(x_totals[i]) * y_totals[j] / total;
+                if (expected) {
                     sums.pearson += std::pow(table[i * width + j] - expected, 2) / expected;
+                }
+            }
+        }
     }
 };

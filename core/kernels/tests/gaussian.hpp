@@ -1,4 +1,4 @@
-// Fisher's z test of a partial correlation.
+// Fisher's z test of a partial correlation r: z = atanh(r) √(rows - regressors - 3).
 #pragma once
 
 #include <limits>
@@ -15,14 +15,18 @@ public:
     bool anticipate(int, int, const Set&, const Set&, size_t) { return false; }
 
     Outcome test(int x, int y, const Set& given) {
-        Matrix left = residuals.of(x, y, given);
+        Matrix covariances = residuals.of(x, y, given);
         int64_t df = residuals.rows - residuals.rank() - 3;
-        if (df < 1 || std::min(left(0, 0), left(1, 1)) < Regression::tolerance) return {};
-        double r = left(0, 1) / std::sqrt(left(0, 0) * left(1, 1));
-        r = std::clamp(r, -1 + 1e-12, 1 - 1e-12);
-        return {0.5 * std::log((1 + r) / (1 - r)) * std::sqrt(double(df)), df, residuals.rows, true};
+        if (df < 1 || std::min(covariances(0, 0), covariances(1, 1)) < Regression::tolerance) {
+            return {};
+        }
+        double r = covariances(0, 1) / std::sqrt(covariances(0, 0) * covariances(1, 1));
+        r = std::clamp(r, -largest_correlation, largest_correlation);
+        const double z = 0.5 * std::log((1 + r) / (1 - r)) * std::sqrt(double(df));
+        return {z, df, residuals.rows, true};
     }
 
 private:
+    static constexpr double largest_correlation = 1 - 1e-12;  // keeps z finite
     Residuals residuals;
 };

@@ -23,6 +23,7 @@ struct Query {
     Set watch;
 };
 
+// Among the sets with a watched variable, or those without: how many separate, and the largest p.
 struct Votes {
     int64_t count = 0;
     double log_p = -infinity;
@@ -50,10 +51,12 @@ struct Totals {
     void add(size_t depth, const Outcome& outcome) {
         if (by_depth.size() <= depth) by_depth.resize(depth + 1);
         ++by_depth[depth];
-        rows += outcome.rows, fewest_rows = std::min(fewest_rows, outcome.rows);
+        rows += outcome.rows;
+        fewest_rows = std::min(fewest_rows, outcome.rows);
     }
 };
 
+// One for each thread, on cache lines of its own.
 template <class Tester>
 class alignas(64) SubsetSearch {
 public:
@@ -63,9 +66,14 @@ public:
     explicit SubsetSearch(Tester tester) : tester(std::move(tester)) {}
 
     Finding run(const Query& next_query, SearchOptions next_options, const StopFlag& stop_flag) {
-        query = &next_query, options = next_options, stop = &stop_flag, found = {};
-        found.with.resize(query->watch.size()), found.without.resize(query->watch.size());
-        open = (1u << query->open) - 1, covered = (1u << query->pools.size()) - 1 - open;
+        query = &next_query;
+        options = next_options;
+        stop = &stop_flag;
+        found = {};
+        found.with.resize(query->watch.size());
+        found.without.resize(query->watch.size());
+        open = first_pools(query->open);
+        covered = first_pools(query->pools.size()) & ~open;
         merge_pools();
         size = std::max(query->smallest, query->after ? query->after->size() : 0);
         for (; size <= std::min(query->largest, candidates.size()); ++size) {
@@ -74,10 +82,14 @@ public:
             double skipped = found.skipped;
             bound_strata();
             set.clear();
-            if (extend(0, open | covered, 1, resumed, size < 3)) break;
+            const bool needs_no_announcing = size < smallest_announced_set;
+            if (extend(0, open | covered, 1, resumed, needs_no_announcing)) break;
             if (resumed || most_strata == infinity) continue;
+            // The sets with too many strata were never visited, so count them by difference.
             found.skipped = skipped + sets_in_all() - double(found.asked - asked);
-            if (cheapest[size] > most_strata) break;  // and so is every larger set
+            if (fewest_strata[size] > most_strata) {
+                break;  // and so is every larger set
+            }
         }
         return std::move(found);
     }
@@ -89,6 +101,9 @@ private:
         Pools pools, pools_of_rest;  // those that hold it; those that hold all from it on
     };
 
+    // Smaller sets are too cheap to gain from tables that the tester prepares.
+    static constexpr size_t smallest_announced_set = 3;
+
     const Query* query;
     SearchOptions options;
     const StopFlag* stop;
@@ -99,38 +114,49 @@ private:
     Set set, merged, scratch;
     size_t size;
     double most_strata;
-    std::vector<double> cheapest;  // the fewest strata that k more variables can make
+    std::vector<double> fewest_strata;  // the fewest strata that k more variables can make
 
+    static Pools first_pools(size_t count) { return (1u << count) - 1; }
+
+    // Lists the variables of the open pools in order, each with the pools that hold it.
     void merge_pools() {
-        merged.clear(), candidates.clear();
+        merged.clear();
+        candidates.clear();
         for (size_t p = 0; p < query->pools.size(); ++p) {
             const Set& pool = *query->pools[p];
-            if (!pool.empty() && membership.size() <= size_t(pool.back()))
+            if (!pool.empty() && membership.size() <= size_t(pool.back())) {
                 membership.resize(pool.back() + 1);
+            }
             for (int variable : pool) membership[variable] |= 1u << p;
             if (p >= query->open) continue;
             scratch.resize(merged.size() + pool.size());
-            scratch.erase(std::ranges::set_union(merged, pool, scratch.begin()).out, scratch.end());
+            const auto union_end = std::ranges::set_union(merged, pool, scratch.begin()).out;
+            scratch.erase(union_end, scratch.end());
             merged.swap(scratch);
         }
-        for (int variable : merged)
-            if (variable != query->x && variable != query->y)
+        for (int variable : merged) {
+            if (variable != query->x && variable != query->y) {
                 candidates.push_back({variable, membership[variable], 0});
-        for (const Set* pool : query->pools)
+            }
+        }
+        for (const Set* pool : query->pools) {
             for (int variable : *pool) membership[variable] = 0;
+        }
         Pools rest = ~0u;
-        for (size_t i = candidates.size(); i--;)
-            candidates[i].pools_of_rest = rest &= candidates[i].pools;
+        for (auto c = candidates.rbegin(); c != candidates.rend(); ++c) {
+            rest &= c->pools;
+            c->pools_of_rest = rest;
+        }
     }
 
     void bound_strata() {
         most_strata = tester.most_strata(query->x, query->y, size);
-        cheapest.assign(size + 1, 1);
+        fewest_strata.assign(size + 1, 1);
         if (most_strata == infinity) return;
         scratch.clear();
         for (const Candidate& c : candidates) scratch.push_back(tester.levels(c.variable));
         std::ranges::sort(scratch);
-        for (size_t k = 1; k <= size; ++k) cheapest[k] = cheapest[k - 1] * scratch[k - 1];
+        for (size_t k = 1; k <= size; ++k) fewest_strata[k] = fewest_strata[k - 1] * scratch[k - 1];
     }
 
     // How many sets of this size the query asks for, by inclusion and exclusion over its pools.
@@ -138,7 +164,8 @@ private:
         double total = 0;
         for (Pools some = 1; some <= (open | covered); ++some) {
             if (!(some & open)) continue;
-            double n = 0, sets = 1;
+            double n = 0;     // the candidates in all of these pools
+            double sets = 1;  // n choose size
             for (const Candidate& c : candidates) n += (c.pools & some) == some;
             for (size_t k = 0; k < size; ++k) sets = sets * (n - k) / (k + 1);
             total += std::popcount(some) % 2 ? sets : -sets;
@@ -151,15 +178,20 @@ private:
     bool extend(size_t from, Pools pools, double strata, bool tied, bool announced) {
         size_t wanted = size - set.size();
         if (stop->load(std::memory_order_relaxed)) return true;
-        if (!wanted) return !tied && !(pools & covered) && ask();
+        if (!wanted) {
+            const bool asked_before = tied || (pools & covered);
+            return asked_before ? false : test_set();
+        }
         for (size_t i = from; i + wanted <= candidates.size(); ++i) {
             auto [variable, its_pools, pools_of_rest] = candidates[i];
-            if (pools & covered & pools_of_rest) break;
+            if (pools & covered & pools_of_rest) {
+                break;  // every completion is covered
+            }
             if (!(pools & open & its_pools)) continue;
             if (tied && variable < (*query->after)[set.size()]) continue;
             double more_strata = strata * tester.levels(variable);
-            if (more_strata * cheapest[wanted - 1] > most_strata) continue;
-            announced = announced || (wanted > 1 && announce(i, pools & open));
+            if (more_strata * fewest_strata[wanted - 1] > most_strata) continue;
+            if (!announced && wanted > 1) announced = announce(i, pools & open);
             bool still_tied = tied && variable == (*query->after)[set.size()];
             set.push_back(variable);
             if (extend(i + 1, pools & its_pools, more_strata, still_tied, announced)) return true;
@@ -171,12 +203,14 @@ private:
     // Tells the tester what the coming sets are made of. Returns whether it could use that.
     bool announce(size_t from, Pools pools) {
         scratch.clear();
-        for (const Candidate& c : std::span(candidates).subspan(from))
+        for (const Candidate& c : std::span(candidates).subspan(from)) {
             if (c.pools & pools) scratch.push_back(c.variable);
+        }
         return tester.anticipate(query->x, query->y, set, scratch, size);
     }
 
-    bool ask() {
+    // Records the test given `set`. Returns true when the search is over.
+    bool test_set() {
         Outcome outcome = tester.test(query->x, query->y, set);
         if (!outcome.ran()) {
             ++found.skipped;
@@ -185,17 +219,24 @@ private:
         ++found.asked;
         totals.add(size, outcome);
         if (options.trace) found.trace.emplace_back(set, outcome);
+        // A p-value that cannot be the largest so far need not be computed.
         if (query->watch.empty() && found.log_p <= options.log_alpha &&
-            outcome.dominates(found.outcome))
+            outcome.dominates(found.outcome)) {
             return false;
+        }
 
         double log_p = outcome.log_p();
         bool separates = log_p > options.log_alpha;
-        if (log_p > found.log_p) found.given = set, found.outcome = outcome, found.log_p = log_p;
+        if (log_p > found.log_p) {
+            found.given = set;
+            found.outcome = outcome;
+            found.log_p = log_p;
+        }
         for (size_t w = 0; w < query->watch.size(); ++w) {
             bool holds = std::ranges::binary_search(set, query->watch[w]);
             Votes& votes = (holds ? found.with : found.without)[w];
-            votes.count += separates, votes.log_p = std::max(votes.log_p, log_p);
+            votes.count += separates;
+            votes.log_p = std::max(votes.log_p, log_p);
         }
         return separates && !options.exhaustive;
     }
