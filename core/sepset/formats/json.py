@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 
 from sepset.base.errors import InputError, require_known
 from sepset.formats.building import add_edge, marks_of
 from sepset.graph.graph import Graph, pair
 from sepset.models.markov import MarkovNetwork
+from sepset.results.reports import Report
 from sepset.results.result import ResultData
 from sepset.results.verdict import VerdictData, Witness
 
@@ -100,4 +101,5 @@ def _from_document(document: dict[str, Any]) -> ResultData:
         graph.declare(document["kind"])
     separators = {pair(*s["pair"]): tuple(s["given"]) for s in document.get("separators", ())}
     model = MarkovNetwork.from_document(document["model"]) if "model" in document else None
-    return ResultData(graph, dict(document.get("report", {})), separators, model)
+    report = cast(Report, dict(document.get("report", {})))
+    return ResultData(graph, report, separators, model)

@@ -1,11 +1,11 @@
 """What a learner returns."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from sepset.data.table import Table
 from sepset.graph.graph import Graph, Pair
 from sepset.models import Model
+from sepset.results.reports import Report
 
 
 @dataclass(repr=False)
@@ -13,7 +13,7 @@ class ResultData:
     """A graph, and the report on how it was found."""
 
     graph: Graph
-    report: dict[str, Any] = field(default_factory=dict)
+    report: Report = field(default_factory=Report)
     separators: dict[Pair, tuple[str, ...]] = field(default_factory=dict)
     """For each pair that a non-empty set separated, in order of name: that set."""
     model: Model | None = None

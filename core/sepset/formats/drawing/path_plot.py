@@ -2,11 +2,11 @@
 
 import io
 from importlib.util import find_spec
-from typing import Any
 
 from sepset.base.errors import InputError
 from sepset.base.files import FilePath, extension
 from sepset.formats.drawing.picture import DOTS_PER_INCH
+from sepset.results.reports import Report
 
 _SCORES = {
     "ebic": "EBIC",
@@ -23,7 +23,7 @@ def require_plottable(path: FilePath) -> None:
         raise InputError("--plot needs matplotlib. Run: pip install matplotlib")
 
 
-def plot_path(report: dict[str, Any], path: FilePath) -> bytes:
+def plot_path(report: Report, path: FilePath) -> bytes:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(6.4, 4.8), layout="constrained")
