@@ -1,0 +1,110 @@
+"""Generates docs/sepset-1.schema.json from the types of the reports. `make schema` runs it."""
+
+import json
+from pathlib import Path
+from typing import Literal, NotRequired, TypedDict
+
+import msgspec
+
+from sepset.results import answers
+from sepset.results.reports import Report
+
+PUBLISHED = Path(__file__).parents[2] / "docs" / "sepset-1.schema.json"
+
+Ends = TypedDict("Ends", {"from": str, "to": str})
+
+
+class Edge(Ends):
+    """An edge, whose `type` is read from `from` to `to`, with the numbers that it has."""
+
+    type: Literal["-->", "---", "<->", "o->", "o-o", "--o"]
+    p: NotRequired[float]
+    frequency: NotRequired[float]
+    forward: NotRequired[float]
+    backward: NotRequired[float]
+    weight: NotRequired[float]
+    sign: NotRequired[int]
+
+
+class Separator(TypedDict):
+    """A pair of nodes, and the non-empty set that separated them."""
+
+    pair: list[str]
+    given: list[str]
+
+
+class Witness(TypedDict):
+    """A statement I(x, y | given) on which the graph and the source disagree."""
+
+    x: list[str]
+    y: list[str]
+    given: list[str]
+    p: NotRequired[float]
+    p_adjusted: NotRequired[float]
+
+
+class Variable(TypedDict):
+    """A categorical variable has `levels`. A continuous one has a `mean` and a `scale`."""
+
+    name: str
+    levels: NotRequired[list[str]]
+    mean: NotRequired[float]
+    scale: NotRequired[float]
+
+
+class Weight(TypedDict):
+    """One feature and its weight. The level of a continuous variable is null."""
+
+    variables: list[str]
+    levels: list[str | None]
+    weight: float
+
+
+class MarkovModel(TypedDict):
+    """The parameters of a Markov network."""
+
+    type: Literal["markov"]
+    variables: list[Variable]
+    weights: list[Weight]
+
+
+class Verdict(TypedDict, total=False):
+    """What check-faithful adds to its graph."""
+
+    representation: bool
+    faithful: bool
+    exhaustive: bool
+    not_holding: list[Witness]
+    not_implied: list[Witness]
+
+
+class GraphDocument(Verdict):
+    """A graph as `-f json` writes it. check-faithful adds its verdict."""
+
+    schema: Literal["sepset/1"]
+    kind: Literal["dag", "cpdag", "pdag", "pag", "undirected"]
+    nodes: list[str]
+    edges: list[Edge]
+    separators: list[Separator]
+    report: Report
+    model: NotRequired[MarkovModel]
+
+
+def generate():
+    documents = GraphDocument, Report, answers.TestAnswer, answers.Inspection, answers.Comparison
+    references, definitions = msgspec.json.schema_components(documents)
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "sepset/1",
+        "description": (
+            "A graph as sepset writes it. Under $defs, Report is the file of --report, and "
+            "TestAnswer, Inspection and Comparison are the JSON of test, inspect and compare. "
+            "More keys may be added."
+        ),
+        **references[0],
+        "$defs": dict(sorted(definitions.items())),
+    }
+
+
+if __name__ == "__main__":
+    PUBLISHED.write_text(json.dumps(generate(), indent=2) + "\n", "utf-8")
