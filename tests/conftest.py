@@ -1,11 +1,14 @@
+import pkgutil
 import shlex
 import shutil
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+import sepset
 from sepset_cli.main import main
 
 settings.register_profile(
@@ -18,7 +21,18 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Hypothesis also draws the constants that it finds in the modules imported so far. With all of
+# them imported, a test's examples do not depend on which tests its worker happened to run before.
+for module in pkgutil.walk_packages(sepset.__path__, "sepset."):
+    import_module(module.name)
+
 ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(autouse=True)
+def in_the_project(monkeypatch):
+    """So that sample_data is found wherever pytest was started. To write files, use `folder`."""
+    monkeypatch.chdir(ROOT)
 
 
 @pytest.fixture

@@ -83,16 +83,19 @@ def test_an_input_is_never_overwritten(refused):
 
 def test_ctrl_c_stops_a_kernel(folder):
     random_table(0, 20_000, [2] * 23).to_csv("t.csv", index=False)
+    # A shell's background job ignores SIGINT, and so do its children unless they say otherwise.
     script = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
         "import sepset; sepset.sgs('t.csv', exhaustive=True, "
         "progress=lambda stage, *_: stage == 'all subsets' and print(flush=True))"
     )
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], **pipes) as process:
         try:
-            process.stdout.readline()
-            time.sleep(0.2)
+            assert process.stdout.readline(), process.stderr.read()
+            time.sleep(0.2)  # to get from the callback into the kernel
             process.send_signal(signal.SIGINT)
-            assert b"KeyboardInterrupt" in process.communicate(timeout=30)[1]  # else it takes hours
+            _, errors = process.communicate(timeout=300)  # unless it stops, it takes hours
+            assert b"KeyboardInterrupt" in errors
         finally:
             process.kill()

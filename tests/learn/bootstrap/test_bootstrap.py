@@ -1,6 +1,8 @@
 """How sure, and why: p-values, explanations and resampling."""
 
 import json
+import os
+import signal
 import socket
 
 import pandas as pd
@@ -10,6 +12,8 @@ import sepset
 from examples import GARDEN, graph, noisy_sample, shuffled
 from sepset.graph.knowledge import Knowledge
 from sepset.learn.bootstrap.consensus import Tally
+
+PATIENT_SECONDS = 300  # only a hang takes this long, however busy the machine
 
 
 @pytest.mark.parametrize("learner", [sepset.sgs, sepset.pc, sepset.bottomup])
@@ -83,22 +87,34 @@ def test_the_time_limit_gives_the_resamples_so_far(cli, jobs):
     assert report["bootstrap"]["resamples"] < 100000
 
 
-def test_a_cluster_gives_the_same_result_though_a_worker_is_lost():
-    from distributed import LocalCluster
+def test_a_cluster_gives_the_same_result_though_a_worker_is_lost(monkeypatch):
+    import dask
+    from distributed import LocalCluster, SchedulerPlugin
 
-    frame = noisy_sample(0, nodes=12, rows=2000)
+    class LoseAWorker(SchedulerPlugin):
+        """The scheduler sees each result arrive, so the loss is mid-run at any speed."""
+
+        results = 0
+
+        def transition(self, key, start, finish, *args, worker=None, **details):
+            if (start, finish) == ("processing", "memory"):
+                self.results += 1
+                if self.results == 10:
+                    os.kill(process_ids[worker], signal.SIGKILL)
+
+    monkeypatch.setattr("sepset.learn.bootstrap.workers.CONNECT_SECONDS", PATIENT_SECONDS)
+    patient = dask.config.set({"distributed.comm.timeouts.connect": PATIENT_SECONDS})
+    frame, plugin = noisy_sample(0, nodes=12, rows=2000), LoseAWorker()
     quiet = {"dashboard_address": None, "silence_logs": 50, "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, host="127.0.0.1", **quiet) as cluster:
-        lost = []
-
-        def lose_a_worker(stage, done, total):
-            if stage == "resampling" and done and not lost:
-                cluster.workers[0].process.process._process.kill()
-                lost.append(done)
-
-        address = cluster.scheduler_address
-        found = sepset.pc(frame, bootstrap=120, scheduler=address, progress=lose_a_worker)
-    assert 0 < lost[0] < 120
+    with patient, LocalCluster(n_workers=2, host="127.0.0.1", **quiet) as cluster:
+        process_ids = {nanny.worker_address: nanny.pid for nanny in cluster.workers.values()}
+        cluster.scheduler.add_plugin(plugin)
+        found = sepset.pc(frame, bootstrap=120, scheduler=cluster.scheduler_address)
+        assert process_ids.keys() - cluster.scheduler.workers.keys()
+        # Dask replaces the worker, and may fail to close while that one is still starting.
+        with cluster.get_client() as client:
+            client.wait_for_workers(2, timeout=PATIENT_SECONDS)
+    assert plugin.results > 121  # the table, the resamples, and again those that were lost
     assert found.to_json() == sepset.pc(frame, bootstrap=120, jobs=1).to_json()
 
 
