@@ -10,6 +10,8 @@ Pair = tuple[str, str]
 
 
 class Mark(Enum):
+    """What is drawn at one end of an edge."""
+
     TAIL = "tail"
     ARROW = "arrow"
     CIRCLE = "circle"  # either of the two; not known which
@@ -41,6 +43,8 @@ def pair(a: str, b: str) -> Pair:
 
 
 class Edge(NamedTuple):
+    """Two nodes, and the `type` of the edge from one to the other, such as `-->`."""
+
     source: str
     target: str
     type: str
@@ -59,7 +63,8 @@ class Graph:
         edges: Iterable[tuple[str, str, str]] = (),
         kind: str | None = None,
     ) -> None:
-        self._marks: dict[str, dict[str, Mark]] = {node: {} for node in nodes}  # [a][b]: at b
+        # _marks[a][b] is the mark at b's end of the edge between a and b.
+        self._marks: dict[str, dict[str, Mark]] = {node: {} for node in nodes}
         self._attributes: dict[Pair, dict[str, Any]] = {}
         self._kind = kind
         for source, target, edge_type in edges:
@@ -82,6 +87,7 @@ class Graph:
 
     @property
     def kind(self) -> str:
+        """One of dag, undirected, pdag, cpdag and pag."""
         return self._kind or self._possible_kinds()[0]
 
     @kind.setter
@@ -102,9 +108,11 @@ class Graph:
         return self._attributes.setdefault(pair(a, b), {})
 
     def pairs(self) -> list[Pair]:
+        """The ends of each edge, in order of name."""
         return sorted((a, b) for a, ends in self._marks.items() for b in ends if a < b)
 
     def neighbours(self, node: str) -> KeysView[str]:
+        """The nodes that an edge of any type joins to this one. The view follows later edits."""
         return self._marks[node].keys()
 
     def adjacent(self, a: str, b: str) -> bool:
@@ -115,20 +123,25 @@ class Graph:
         return self._marks[a].get(b)
 
     def is_directed(self, a: str, b: str) -> bool:
+        """Whether a --> b."""
         return self._marks[a].get(b) is ARROW and self._marks[b][a] is TAIL
 
     def is_undirected(self, a: str, b: str) -> bool:
+        """Whether a --- b."""
         return self._marks[a].get(b) is TAIL and self._marks[b][a] is TAIL
 
     def parents(self, node: str) -> list[str]:
+        """Each a with a --> node."""
         marks = self._marks
         return [a for a, mark in marks[node].items() if mark is TAIL and marks[a][node] is ARROW]
 
     def children(self, node: str) -> list[str]:
+        """Each b with node --> b."""
         marks = self._marks
         return [b for b, mark in marks[node].items() if mark is ARROW and marks[b][node] is TAIL]
 
     def undirected_neighbours(self, node: str) -> list[str]:
+        """Each b with node --- b."""
         marks = self._marks
         return [b for b, mark in marks[node].items() if mark is TAIL and marks[b][node] is TAIL]
 
@@ -137,7 +150,9 @@ class Graph:
         for z in sorted(self._marks):
             around = sorted(self._marks[z])
             for i, x in enumerate(around):
-                yield from ((x, z, y) for y in around[i + 1 :] if y not in self._marks[x])
+                for y in around[i + 1 :]:
+                    if y not in self._marks[x]:
+                        yield x, z, y
 
     def add_node(self, node: str) -> None:
         self._marks.setdefault(node, {})
@@ -150,6 +165,7 @@ class Graph:
         self._marks.setdefault(b, {})[a] = at_a
 
     def orient(self, a: str, b: str) -> None:
+        """Add a --> b, or turn their edge into it."""
         self.join(a, b, TAIL, ARROW)
 
     def set_mark(self, a: str, b: str, mark: Mark) -> None:
@@ -161,13 +177,14 @@ class Graph:
         self._attributes.pop(pair(a, b), None)
 
     def copy(self, kind: str | None = None, every_mark: Mark | None = None) -> "Graph":
-        twin = Graph(kind=kind or self._kind)
-        twin._marks = {
+        """A copy. It can be given another `kind`, and `every_mark` in place of its marks."""
+        copied = Graph(kind=kind or self._kind)
+        copied._marks = {
             node: dict.fromkeys(ends, every_mark) if every_mark else dict(ends)
             for node, ends in self._marks.items()
         }
-        twin._attributes = {key: dict(values) for key, values in self._attributes.items()}
-        return twin
+        copied._attributes = {key: dict(values) for key, values in self._attributes.items()}
+        return copied
 
     def __eq__(self, other: object) -> bool:
         """The same nodes, edges and marks."""

@@ -13,6 +13,8 @@ Arrow = tuple[str, str]
 
 @dataclass
 class Knowledge:
+    """Tiers in time, and arrows and edges that must or must not be there."""
+
     tier: dict[str, int] = field(default_factory=dict)  # no arrow leads to a lower one
     forbidden: set[Arrow] = field(default_factory=set)
     required: set[Arrow] = field(default_factory=set)
@@ -22,9 +24,11 @@ class Knowledge:
         return bool(self.tier or self.forbidden or self.required or self.required_edges)
 
     def names(self) -> Iterator[str]:
+        """Every variable that is mentioned, some more than once."""
         return chain(self.tier, *sorted(self.forbidden | self.required | self.required_edges))
 
     def place(self, name: str, tier: int) -> None:
+        """Put a variable in a tier."""
         if self.tier.setdefault(name, tier) != tier:
             raise InputError(f"The knowledge puts {name!r} in two tiers. Keep one.")
 
@@ -49,16 +53,22 @@ class Knowledge:
         known = set(nodes)
         edges = self.required_edges | {pair(a, b) for a, b in self.required}
         for a, b in sorted(edges):
-            if a == b or not known.issuperset((a, b)):
-                problem = "joins a variable to itself" if a == b else "has an end that is left out"
-                raise InputError(f"The required edge {a} - {b} {problem}. Remove it.")
+            if a == b:
+                raise InputError(
+                    f"The required edge {a} - {b} joins a variable to itself. Remove it."
+                )
+            if a not in known or b not in known:
+                raise InputError(
+                    f"The required edge {a} - {b} has an end that is left out. Remove it."
+                )
             if self.forbids_edge(a, b):
                 reasons = f"{self.objection(a, b)}, and {self.objection(b, a)}"
                 raise InputError(
                     f"The knowledge contradicts itself: it requires an edge between {a} and {b}, "
                     f"but {reasons}. Remove one of these."
                 )
-        arrows = {(a, b) for ends in edges for a, b in (ends, ends[::-1]) if self.objection(b, a)}
+        # A required edge that may not point one way is a required arrow the other way.
+        arrows = {(a, b) for a, b in _both_ways(edges) if self.objection(b, a)}
         _refuse_cycle(arrows)
         tier = {name: number for name, number in self.tier.items() if name in known}
         forbidden = {(a, b) for a, b in self.forbidden if a != b and known.issuperset((a, b))}
@@ -67,14 +77,17 @@ class Knowledge:
     def undirected(self, warnings: list[str]) -> "Knowledge":
         """For a Markov network, in which tiers mean nothing and an arrow stands for its edge."""
         forbidden = {ends for ends in self.forbidden if pair(*ends) not in self.required_edges}
-        if one_way := sorted((a, b) for a, b in forbidden if not self.forbids_edge(a, b)):
+        one_way = [(a, b) for a, b in forbidden if not self.forbids_edge(a, b)]
+        if one_way:
+            a, b = min(one_way)
             warnings.append(
-                "A Markov network has no arrows, so forbidding {} -> {} forbids the edge.".format(
-                    *one_way[0]
-                )
+                f"A Markov network has no arrows, so forbidding {a} -> {b} forbids the edge."
             )
-        both_ways = forbidden | {(b, a) for a, b in forbidden}
-        return replace(self, tier={}, forbidden=both_ways, required=set())
+        return replace(self, tier={}, forbidden=_both_ways(forbidden), required=set())
+
+
+def _both_ways(arrows: set[Arrow]) -> set[Arrow]:
+    return arrows | {(b, a) for a, b in arrows}
 
 
 def _refuse_cycle(arrows: set[Arrow]) -> None:

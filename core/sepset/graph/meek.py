@@ -48,7 +48,8 @@ class Orientation:
         self.reasons.setdefault(pair(a, b), reason)
 
     def orient_collider(self, x: str, z: str, y: str) -> None:
-        self.orient(x, z, reason := f"the collider {x} -> {z} <- {y}")
+        reason = f"the collider {x} -> {z} <- {y}"
+        self.orient(x, z, reason)
         self.orient(y, z, reason)
 
     def why_directed(self, a: str, b: str) -> Iterator[str]:
@@ -59,16 +60,14 @@ class Orientation:
             yield f"Its direction follows from {reason}."
         elif reason:
             yield f"It is left out: {reason}."
-        yield from self.gave_way(pair(a, b))
+        yield from self.dropped_colliders(pair(a, b))
 
-    def gave_way(self, ends: Pair) -> Iterator[str]:
+    def dropped_colliders(self, ends: Pair) -> Iterator[str]:
+        """A sentence for each dropped collider that has this edge."""
         for conflict in self.conflicts:
             x, z, y = conflict["collider"]
             if ends in (pair(x, z), pair(y, z)):
                 yield f"The collider {x} -> {z} <- {y} gave way: {conflict['dropped_because']}."
-
-    def report(self) -> OrientationReport:
-        return {"conflicts": self.conflicts, "ambiguous_triples": len(self.ambiguous)}
 
     def is_noncollider(self, x: str, z: str, y: str) -> bool:
         """For a triple x - z - y that is not oriented as a collider: is it surely none?"""

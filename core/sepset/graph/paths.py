@@ -1,16 +1,20 @@
 """Ancestry and separation."""
 
 from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar
 
 from sepset.base.errors import InputError
-from sepset.graph.graph import ARROW, Graph, Pair, pair
+from sepset.graph.graph import ARROW, Graph, Pair
 
-Place = TypeVar("Place")
+Node = TypeVar("Node")
+
+CACHED_SEARCHES = 4096
+"""How many answers `cached_connected` keeps. Each holds up to all the nodes."""
 
 
-def reachable(starts: Iterable[Place], step: Callable[[Place], Iterable[Place]]) -> set[Place]:
+def reachable(starts: Iterable[Node], step: Callable[[Node], Iterable[Node]]) -> set[Node]:
     """The starting nodes, and all that repeated steps lead to."""
     seen = set(starts)
     frontier = list(seen)
@@ -23,12 +27,12 @@ def reachable(starts: Iterable[Place], step: Callable[[Place], Iterable[Place]])
 
 
 def ancestors(graph: Graph, nodes: Iterable[str]) -> set[str]:
-    """The nodes themselves included."""
+    """The nodes, and all that have a directed path to one of them."""
     return reachable(nodes, graph.parents)
 
 
 def descendants(graph: Graph, nodes: Iterable[str]) -> set[str]:
-    """The nodes themselves included."""
+    """The nodes, and all that a directed path leads to from one of them."""
     return reachable(nodes, graph.children)
 
 
@@ -54,39 +58,69 @@ def connected(graph: Graph, x: str, given: Collection[str]) -> set[str]:
     d-separation in a DAG, plain separation in an undirected graph, and m-separation in an
     ancestral graph (Shachter's Bayes ball, 1998).
     """
+    # A visit is a node, and whether the walk came to it through an arrowhead.
     seen = {(node, graph.mark(x, node) is ARROW) for node in graph.neighbours(x)}
     frontier = list(seen)
     while frontier:
         node, arrived_at_arrow = frontier.pop()
         for onward in graph.neighbours(node):
             collides = arrived_at_arrow and graph.mark(onward, node) is ARROW
-            state = onward, graph.mark(node, onward) is ARROW
-            if collides == (node in given) and onward != x and state not in seen:
-                seen.add(state)
-                frontier.append(state)
+            is_open = node in given if collides else node not in given
+            visit = onward, graph.mark(node, onward) is ARROW
+            if is_open and onward != x and visit not in seen:
+                seen.add(visit)
+                frontier.append(visit)
     return {node for node, _ in seen}
 
 
-def blocks(graph: Graph) -> dict[Pair, set[str]]:
-    """For each edge, the nodes on the paths between its ends: its biconnected component.
+def cached_connected(graph: Graph) -> Callable[[str, tuple[str, ...]], set[str]]:
+    """`connected` for a graph that no longer changes. One search answers for every other node."""
 
-    Each edge outside a spanning forest closes a cycle, and cycles with a common edge merge.
+    @lru_cache(CACHED_SEARCHES)
+    def connected_to(x: str, given: tuple[str, ...]) -> set[str]:
+        return connected(graph, x, given)
+
+    return connected_to
+
+
+def biconnected_components(graph: Graph) -> dict[Pair, set[str]]:
+    """For each edge, the nodes on the paths between its ends (Hopcroft and Tarjan 1973).
+
     Importing networkx for this would take longer than most searches.
     """
-    to_root: dict[str, frozenset[Pair]] = {}
+    parent, depth = _depth_first_forest(graph)
+
+    # The smallest depth that one edge leads to, from a node or from below it in its tree.
+    low = {
+        node: min((depth[other] for other in graph.neighbours(node)), default=0) for node in depth
+    }
+    for node in reversed(parent):
+        low[parent[node]] = min(low[parent[node]], low[node])
+
+    # The component of the edge from each node to its parent.
+    component: dict[str, set[str]] = {}
+    for node, above in parent.items():
+        bypasses_parent = low[node] < depth[above]
+        component[node] = component[above] if bypasses_parent else {above}
+        component[node].add(node)
+
+    # Every edge joins a node to an ancestor in its tree, and shares the deeper end's component.
+    return {(a, b): component[a if depth[a] > depth[b] else b] for a, b in graph.pairs()}
+
+
+def _depth_first_forest(graph: Graph) -> tuple[dict[str, str], dict[str, int]]:
+    """The parent of each node but the roots, in the order of the visits, and each node's depth."""
+    parent: dict[str, str] = {}
+    depth: dict[str, int] = {}
     for root in graph.nodes:
-        tree = [] if root in to_root else [root]
-        to_root.setdefault(root, frozenset())
-        for a in tree:
-            tree += (new := [b for b in graph.neighbours(a) if b not in to_root])
-            to_root |= {b: to_root[a] | {pair(a, b)} for b in new}
-    mates = {edge: {edge} for edge in graph.pairs()}
-    for a, b in mates:
-        cycle = to_root[a] ^ to_root[b] | {(a, b)}
-        largest = max((mates[edge] for edge in cycle), key=len)
-        for edge in cycle - largest:
-            largest |= (merged := mates[edge])
-            mates.update(dict.fromkeys(merged, largest))
-    distinct = {id(edges): edges for edges in mates.values()}
-    nodes = {key: {node for edge in edges for node in edge} for key, edges in distinct.items()}
-    return {edge: nodes[id(edges)] for edge, edges in mates.items()}
+        if root in depth:
+            continue
+        depth[root] = 0
+        stack = [(root, other) for other in graph.neighbours(root)]
+        while stack:
+            above, node = stack.pop()
+            if node not in depth:
+                parent[node] = above
+                depth[node] = depth[above] + 1
+                stack.extend((node, other) for other in graph.neighbours(node))
+    return parent, depth

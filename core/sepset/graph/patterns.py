@@ -18,6 +18,7 @@ def colliders(graph: Graph) -> set[Triple]:
 
 
 def pattern_of(dag: Graph) -> Graph:
+    """The DAG's skeleton, with the arrows that all equivalent DAGs share."""
     return class_of(dag).graph
 
 
@@ -29,7 +30,8 @@ def class_of(dag: Graph, knowledge: Knowledge | None = None) -> Orientation:
     state = Orientation(dag.copy("cpdag", every_mark=TAIL))
     if knowledge:
         for a, b, _ in dag.edges:
-            if reason := knowledge.objection(b, a):
+            reason = knowledge.objection(b, a)
+            if reason:
                 state.orient(a, b, f"the knowledge that {reason}")
     for collider in sorted(colliders(dag)):
         state.orient_collider(*collider)
@@ -46,9 +48,9 @@ def representative(state: Orientation) -> Graph:
     saturate(state)
     for a, b in graph.pairs():
         if graph.is_undirected(a, b):
-            a, b = (b, a) if state.obstacle(a, b) else (a, b)
-            state.orient(a, b, "a free choice for --dag")
-            saturate(state, affected_by(graph, a, b))
+            tail, head = (b, a) if state.obstacle(a, b) else (a, b)
+            state.orient(tail, head, "a free choice for --dag")
+            saturate(state, affected_by(graph, tail, head))
     graph.kind = "dag"
     return graph
 

@@ -18,6 +18,7 @@ class Statement(NamedTuple):
 
 
 def quote(name: str) -> str:
+    """The name, in double quotes unless it is a plain word."""
     return name if re.fullmatch(r"[\w.]+", name) else json.dumps(name, ensure_ascii=False)
 
 

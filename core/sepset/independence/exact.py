@@ -2,13 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 from math import inf
 from typing import Any
 
 from sepset.base.errors import InputError, require_known
 from sepset.graph.graph import Graph, pair
-from sepset.graph.paths import connected, topological_order
+from sepset.graph.paths import cached_connected, topological_order
 from sepset.graph.patterns import extension
 from sepset.graph.statements import Statement
 from sepset.independence.query import Given
@@ -33,7 +32,12 @@ class Statements(ExactSource):
     def __init__(self, variables: Sequence[str], statements: Sequence[Statement]) -> None:
         super().__init__(variables)
         self.statements = statements
-        self._pairwise = {(pair(x, y), s.given) for s in statements for x in s.x for y in s.y}
+        self._pairwise = {
+            (pair(x, y), statement.given)
+            for statement in statements
+            for x in statement.x
+            for y in statement.y
+        }
 
     def holds(self, x: str, y: str, given: Given) -> bool:
         return (pair(x, y), given) in self._pairwise
@@ -53,9 +57,9 @@ class Oracle(ExactSource):
             raise InputError("The oracle has no visible node. Add nodes, or --hide fewer.")
         if graph.kind == "pag":
             raise InputError("A PAG is no oracle. Give a DAG, and --hide its hidden nodes.")
-        topological_order(graph)
+        topological_order(graph)  # refuses a cycle
         self.graph = extension(graph) if graph.kind in ("cpdag", "pdag") else graph
-        self._connected = lru_cache(4096)(lambda x, given: connected(self.graph, x, given))
+        self._connected = cached_connected(self.graph)
 
     def holds(self, x: str, y: str, given: Given) -> bool:
         return y not in self._connected(x, given)

@@ -2,14 +2,18 @@
 
 from collections.abc import Collection, Iterator
 from heapq import merge
-from itertools import combinations
+from itertools import combinations, groupby
 from math import inf
 from typing import NamedTuple
 
 Given = tuple[str, ...]
+"""A conditioning set, sorted by name."""
+
 Pool = Collection[str]
+"""The variables from which conditioning sets are drawn."""
 
 ANY_SIZE = 1 << 30
+"""No bound on the size of a set. It is an integer, so that the kernels can take it."""
 
 
 class Query(NamedTuple):
@@ -30,18 +34,21 @@ class Query(NamedTuple):
 
     @classmethod
     def single(cls, x: str, y: str, given: Pool) -> "Query":
+        """The one test of I(x, y | given)."""
         return cls(x, y, (given,), len(given), len(given))
 
     def subsets(self) -> Iterator[Given]:
+        """The conditioning sets to be tested, in their order."""
         pools = [sorted(set(pool) - {self.x, self.y}) for pool in self.pools]
         covered = [set(pool) for pool in self.covered]
-        for size in range(self.smallest, min(self.largest, max(map(len, pools))) + 1):
-            previous = None
-            for given in merge(*(combinations(pool, size) for pool in pools)):
-                is_later = self.after is None or (size, given) > (len(self.after), self.after)
-                if is_later and given != previous and not any(c.issuperset(given) for c in covered):
+        largest = min(self.largest, max(len(pool) for pool in pools))
+        for size in range(self.smallest, largest + 1):
+            in_order = merge(*(combinations(pool, size) for pool in pools))
+            for given, _ in groupby(in_order):  # a subset of two pools comes twice in a row
+                if self.after is not None and (size, given) <= (len(self.after), self.after):
+                    continue
+                if not any(pool.issuperset(given) for pool in covered):
                     yield given
-                previous = given
 
 
 class Votes(NamedTuple):
@@ -72,3 +79,8 @@ class Finding(NamedTuple):
     df: int | None = None
     skipped: int = 0
     votes: tuple[tuple[int, float, int, float], ...] = ()  # `Votes`, one for each watched name
+
+    @property
+    def all_skipped(self) -> bool:
+        """Whether there were sets to test, and none of the tests could be run."""
+        return self.given is None and self.skipped > 0

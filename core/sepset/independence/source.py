@@ -18,6 +18,7 @@ from sepset.independence.query import Finding, Query
 class Marginals:
     """The log p of every pair with nothing given, packed as a lower triangle.
 
+    Row i has the pairs of variable i with the variables j < i, and starts at i (i - 1) / 2.
     A pair that cannot be tested has -inf, and one that the time limit cut off has NaN.
     """
 
@@ -34,11 +35,13 @@ class Marginals:
         return float(self.log_p[i * (i - 1) // 2 + j])
 
     def where(self, chosen: NDArray[np.bool_]) -> Iterator[tuple[Pair, float]]:
+        """Each pair whose place is `chosen`, with its log p."""
         places = np.flatnonzero(chosen)
-        row_starts = np.arange(len(self._variables)).cumsum()
-        rows = np.searchsorted(row_starts, places, side="right")
+        row_ends = np.arange(len(self._variables)).cumsum()
+        rows = np.searchsorted(row_ends, places, side="right")
+        columns = places - row_ends[rows - 1]
         names = np.array(self._variables, dtype=object)
-        pairs = zip(names[places - row_starts[rows - 1]], names[rows], strict=True)
+        pairs = zip(names[columns], names[rows], strict=True)
         return zip(pairs, self.log_p[places].tolist(), strict=True)
 
 
@@ -49,6 +52,7 @@ class Source(ABC):
     """Whether its answers are certain, and not the results of statistical tests."""
 
     def __init__(self, nodes: Sequence[str], alpha: float = 0.5) -> None:
+        """For an exact source, whose p is 0 or 1, any level `alpha` between them serves."""
         self.nodes = list(nodes)  # as the user ordered them
         self.variables = sorted(nodes)  # those that can depend on others
         self.alpha = alpha
@@ -80,6 +84,8 @@ class Source(ABC):
         queries = [
             Query.single(x, y, ()) for i, y in enumerate(self.variables) for x in self.variables[:i]
         ]
-        findings = self.search(queries)
-        marginals.log_p[:] = [f.log_p if f.given == () or f.skipped else np.nan for f in findings]
+        for place, finding in enumerate(self.search(queries)):
+            out_of_time = finding.given is None and not finding.skipped
+            if not out_of_time:
+                marginals.log_p[place] = finding.log_p
         return marginals

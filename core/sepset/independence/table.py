@@ -10,7 +10,8 @@ from sepset.independence.registry import TESTS, Setup, choose_test
 from sepset.independence.source import Marginals, Source
 
 ROWS_PER_DF = 10
-"""What a categorical test on three or more conditioning variables needs, or it is skipped."""
+"""A categorical test given three or more variables is skipped if it has fewer rows than this for
+each degree of freedom: so sparse a table would pass for independent."""
 
 
 class TableSource(Source):
@@ -45,14 +46,14 @@ class TableSource(Source):
         answers, totals, traced = self._searcher.search(
             queries, self.log_alpha, exhaustive, self.ledger.tracing, self.clock.tick
         )
-        findings = list(map(Finding._make, answers))
+        findings = [Finding._make(answer) for answer in answers]
         self._count(totals, sum(finding.skipped for finding in findings))
         for x, y, given, statistic, df, log_p, rows in traced:
             self.ledger.trace(x, y, given, log_p > self.log_alpha, statistic, df, log_p, rows)
         return findings
 
     def screen(self) -> Marginals:
-        if self.ledger.tracing:
+        if self.ledger.tracing:  # the faster kernel below keeps no record of its tests
             return super().screen()
         marginals = Marginals(self.variables)
         totals = self._searcher.screen(marginals.log_p, self.clock.tick)
@@ -70,6 +71,7 @@ class TableSource(Source):
         }
 
     def _count(self, totals: list[tuple[list[int], int, int]], skipped: int) -> None:
+        """Each thread's total has its tests by depth, the rows that they used, and the fewest."""
         self.ledger.skipped += skipped
         for by_depth, rows, fewest in totals:
             self.ledger.count(enumerate(by_depth))

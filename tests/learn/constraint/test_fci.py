@@ -12,7 +12,7 @@ import sepset
 from examples import GARDEN, dags, graph, noisy_sample, seeds, shuffled
 from reference import ancestral as truth
 from reference import digraph
-from sepset.graph.paths import blocks
+from sepset.graph.paths import biconnected_components
 
 HIDDEN_CAUSE = graph("A --> B, L --> B, L --> C, D --> C")
 # X and Y are separated only with Z, which is a neighbour of neither.
@@ -117,9 +117,11 @@ def test_possible_d_sep_works_on_data():
 
 
 @given(dags(2, 12, "---"))
-def test_blocks_match_networkx(lines):
+def test_biconnected_components_match_networkx(lines):
     parts = list(nx.biconnected_components(nx.Graph(lines.pairs())))
-    assert blocks(lines) == {e: part for e in lines.pairs() for part in parts if set(e) <= part}
+    assert biconnected_components(lines) == {
+        e: part for e in lines.pairs() for part in parts if set(e) <= part
+    }
 
 
 @settings(max_examples=20)

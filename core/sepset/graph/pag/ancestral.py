@@ -12,8 +12,10 @@ from sepset.graph.patterns import extension
 
 
 def mag_of(dag: Graph, hidden: Collection[str]) -> Graph:
-    """Visible nodes are joined if their visible ancestors do not separate them, since then
-    nothing does. An end has a tail if it is an ancestor of the other (Richardson and Spirtes 2002).
+    """The MAG over the DAG's visible nodes (Richardson and Spirtes 2002).
+
+    Two nodes are joined if their visible ancestors do not separate them, since then nothing does.
+    An end has a tail if it is an ancestor of the other, and an arrowhead if it is not.
     """
     mag = Graph([node for node in dag.nodes if node not in hidden], kind="pag")
     visible = set(mag.nodes)
@@ -21,7 +23,9 @@ def mag_of(dag: Graph, hidden: Collection[str]) -> Graph:
     for x in mag.nodes:
         for y in sorted(connected(dag, x, visible) & visible):
             if x < y and y in connected(dag, x, above[x] | above[y]):
-                mag.join(x, y, TAIL if x in above[y] else ARROW, TAIL if y in above[x] else ARROW)
+                at_x = TAIL if x in above[y] else ARROW
+                at_y = TAIL if y in above[x] else ARROW
+                mag.join(x, y, at_x, at_y)
     return mag
 
 
@@ -32,21 +36,22 @@ def d_sep(mag: Graph, x: str, y: str) -> set[str]:
     """
     above = ancestors(mag, [x, y])
 
-    def entered(node: str) -> list[str]:
-        around = (v for v in mag.neighbours(node) if v in above and mag.mark(node, v) is ARROW)
-        return [v for v in around if node == x or mag.mark(v, node) is ARROW]
+    def next_colliders(node: str) -> list[str]:
+        """The path starts with x *-> v, and goes on by <-> alone."""
+        arrowheads = (v for v in mag.neighbours(node) if v in above and mag.mark(node, v) is ARROW)
+        return [v for v in arrowheads if node == x or mag.mark(v, node) is ARROW]
 
-    colliders = reachable([x], entered)
-    return colliders.union(*map(mag.parents, colliders)) - {x, y}
+    colliders = reachable([x], next_colliders)
+    parents = {parent for node in colliders for parent in mag.parents(node)}
+    return (colliders | parents) - {x, y}
 
 
 def pag_of(mag: Graph) -> Graph:
     """The marks that all MAGs with the same independences share."""
     state = Marking(mag.copy("pag", CIRCLE), separator=lambda x, y: d_sep(mag, x, y))
-    triples = mag.unshielded_triples()
-    state.mark_colliders(
-        t for t in triples if mag.mark(t[0], t[1]) is mag.mark(t[2], t[1]) is ARROW
-    )
+    for x, z, y in mag.unshielded_triples():
+        if mag.mark(x, z) is ARROW and mag.mark(y, z) is ARROW:
+            state.mark_collider(x, z, y)
     complete(state)
     return state.graph
 
@@ -62,16 +67,16 @@ def dag_of(pag: Graph) -> Graph:
                 f"The edge {a} {edge_type} {b} needs selection bias, which hidden nodes alone do "
                 "not give. Use a PAG that was learned without --selection-bias."
             )
-    circles = Graph(pag.nodes, [(a, b, "---") for a, b, form in pag.edges if form == "o-o"])
-    dag = Graph(pag.nodes, [edge for edge in pag.edges if edge.type == "-->"], "dag")
+    edges = pag.edges
+    dag = Graph(pag.nodes, [edge for edge in edges if edge.type == "-->"], "dag")
+    with_arrowhead = [edge for edge in edges if edge.type in ("o->", "<->")]
+    circles = Graph(pag.nodes, [(a, b, "---") for a, b, edge_type in edges if edge_type == "o-o"])
     taken = set(pag.nodes)
-    names = (f"L{number}" for number in count(1) if f"L{number}" not in taken)
-    for a, b, form in [
-        *(e for e in pag.edges if e.type in ("o->", "<->")),
-        *extension(circles).edges,
-    ]:
-        if form == "<->" or closes_cycle(dag, a, b):  # only an unsound PAG comes to a cycle
-            dag.orient(cause := next(names), a)
+    hidden_names = (f"L{number}" for number in count(1) if f"L{number}" not in taken)
+    for a, b, edge_type in with_arrowhead + extension(circles).edges:
+        if edge_type == "<->" or closes_cycle(dag, a, b):  # only an unsound PAG comes to a cycle
+            cause = next(hidden_names)
+            dag.orient(cause, a)
             dag.orient(cause, b)
         else:
             dag.orient(a, b)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from sepset.graph.graph import ARROW, CIRCLE, TAIL, Mark, Pair, pair
 from sepset.graph.knowledge import Knowledge
-from sepset.graph.meek import Orientation, Triple
+from sepset.graph.meek import Orientation
 from sepset.graph.paths import ancestors, descendants
 
 
@@ -22,8 +22,12 @@ class Marking(Orientation):
 
     def circles(self) -> list[Pair]:
         """Each a *-o b."""
-        ends = (way for a, b in self.graph.pairs() for way in ((a, b), (b, a)))
-        return [(a, b) for a, b in ends if self.graph.mark(a, b) is CIRCLE]
+        return [
+            (a, b)
+            for x, y in self.graph.pairs()
+            for a, b in ((x, y), (y, x))
+            if self.graph.mark(a, b) is CIRCLE
+        ]
 
     def pointing_at(self, node: str) -> list[str]:
         """Each a *-> node."""
@@ -31,51 +35,64 @@ class Marking(Orientation):
 
     def decide(self, a: str, b: str, at_a: Mark | None, at_b: Mark, reason: str) -> bool:
         """Set the mark at b, and any at a, unless something speaks against them."""
-        graph = self.graph
         if self.objection(a, b, at_a, at_b):
             return False
-        for (start, end), mark in ((b, a), at_a), ((a, b), at_b):
-            if mark and graph.mark(start, end) is CIRCLE:
-                graph.set_mark(start, end, mark)
-                self.mark_reasons[start, end] = reason
+        if at_a:
+            self._replace_circle(b, a, at_a, reason)
+        self._replace_circle(a, b, at_b, reason)
         return True
 
+    def _replace_circle(self, a: str, b: str, mark: Mark, reason: str) -> None:
+        if self.graph.mark(a, b) is CIRCLE:
+            self.graph.set_mark(a, b, mark)
+            self.mark_reasons[a, b] = reason
+
     def objection(self, a: str, b: str, at_a: Mark | None, at_b: Mark) -> str | None:
-        graph, at_a = self.graph, at_a or self.graph.mark(b, a)
-        for u, v, at_u, at_v in (a, b, at_a, at_b), (b, a, at_b, at_a):
-            if graph.mark(u, v) not in (CIRCLE, at_v):
-                return f"the mark at {v} follows from {self.mark_reasons[u, v]}"
-            if at_v is not ARROW:
-                continue
-            if u in descendants(graph, [v]):
-                return f"{v} is an ancestor of {u}"
-            if at_u is TAIL and (why := self.knowledge.objection(u, v) or self._denied(u, v)):
-                return why
+        """What speaks against these marks, if anything does. None at a keeps the mark there."""
+        at_a = at_a or self.graph.mark(b, a)
+        return self._objection_at(a, b, at_a, at_b) or self._objection_at(b, a, at_b, at_a)
+
+    def _objection_at(self, a: str, b: str, at_a: Mark | None, at_b: Mark | None) -> str | None:
+        """What speaks against the mark at b."""
+        if self.graph.mark(a, b) not in (CIRCLE, at_b):
+            return f"the mark at {b} follows from {self.mark_reasons[a, b]}"
+        if at_b is not ARROW:
+            return None
+        if a in descendants(self.graph, [b]):
+            return f"{b} is an ancestor of {a}"
+        if at_a is TAIL:
+            return self.knowledge.objection(a, b) or self._denied_ancestry(a, b)
         return None
 
-    def _denied(self, a: str, b: str) -> str | None:
+    def _denied_ancestry(self, a: str, b: str) -> str | None:
         """a -> b makes a's ancestors those of b's descendants, which an arrowhead may deny."""
         below = descendants(self.graph, [b])
-        for earlier in sorted(ancestors(self.graph, [a])):
-            if later := below.intersection(self.pointing_at(earlier)):
-                return f"{earlier} is no ancestor of {min(later)}"
+        for ancestor in sorted(ancestors(self.graph, [a])):
+            denying = below.intersection(self.pointing_at(ancestor))
+            if denying:
+                return f"{ancestor} is no ancestor of {min(denying)}"
         return None
 
-    def mark_colliders(self, colliders: Iterable[Triple]) -> None:
-        for x, z, y in colliders:
-            if why := self.objection(x, z, None, ARROW) or self.objection(y, z, None, ARROW):
-                self.conflicts.append({"collider": [x, z, y], "dropped_because": why})
-                self.ambiguous.add((x, z, y))
-                continue
-            self.ambiguous.discard((x, z, y))
-            for end in x, y:
-                self.decide(end, z, None, ARROW, f"the collider {x} *-> {z} <-* {y}")
+    def mark_collider(self, x: str, z: str, y: str) -> None:
+        """Make x *-> z <-* y, or record the conflict if something speaks against it."""
+        objection = self.objection(x, z, None, ARROW) or self.objection(y, z, None, ARROW)
+        if objection:
+            self.conflicts.append({"collider": [x, z, y], "dropped_because": objection})
+            self.ambiguous.add((x, z, y))
+            return
+        self.ambiguous.discard((x, z, y))
+        for end in x, y:
+            self.decide(end, z, None, ARROW, f"the collider {x} *-> {z} <-* {y}")
+
+    def _why_marked(self, a: str, b: str) -> str:
+        reason = self.mark_reasons.get((a, b))
+        if not reason:
+            return f"No collider, rule or knowledge decides the mark at {b}."
+        mark = "arrowhead" if self.graph.mark(a, b) is ARROW else "tail"
+        return f"The {mark} at {b} follows from {reason}."
 
     def why_directed(self, a: str, b: str) -> Iterator[str]:
-        for start, end in ((b, a), (a, b)) if self.graph.adjacent(a, b) else ():
-            if reason := self.mark_reasons.get((start, end)):
-                mark = "arrowhead" if self.graph.mark(start, end) is ARROW else "tail"
-                yield f"The {mark} at {end} follows from {reason}."
-            else:
-                yield f"No collider, rule or knowledge decides the mark at {end}."
-        yield from self.gave_way(pair(a, b))
+        if self.graph.adjacent(a, b):
+            yield self._why_marked(b, a)
+            yield self._why_marked(a, b)
+        yield from self.dropped_colliders(pair(a, b))

@@ -2,12 +2,13 @@
 
 import heapq
 from collections import defaultdict
+from collections.abc import Iterator
 
 from sepset.graph.graph import Pair, pair
 from sepset.independence.query import Pool, Query
 from sepset.independence.source import Source
 from sepset.learn.constraint.pc import remove_edges
-from sepset.learn.constraint.skeleton import Skeleton
+from sepset.learn.constraint.skeleton import Skeleton, Weakest
 
 
 def separators_bottomup(source: Source, max_depth: int | None, textbook: bool = False) -> Skeleton:
@@ -17,8 +18,8 @@ def separators_bottomup(source: Source, max_depth: int | None, textbook: bool = 
     tested = add_edges(skeleton)
     source.ledger.phase = "removing"
     remove_edges(skeleton, tested, textbook)
-    removed = len(tested) - len(skeleton.graph.pairs())
-    skeleton.report |= {"edges_added": len(tested), "edges_removed": removed}
+    skeleton.report["edges_added"] = len(tested)
+    skeleton.report["edges_removed"] = len(tested) - len(skeleton.graph.pairs())
     return skeleton
 
 
@@ -27,32 +28,42 @@ def add_edges(skeleton: Skeleton) -> dict[Pair, tuple[Pool, ...]]:
 
     Returns, for each edge, the pools whose subsets it was tested on.
     """
-    graph, clock, weakest = skeleton.graph, skeleton.source.clock, skeleton.unseparated
-    fan = skeleton.fans()
-    partners = defaultdict(list)
-    for x, y in weakest:
-        partners[x].append(y)
-        partners[y].append(x)
-    queue = sorted((found.log_p, key) for key, found in weakest.items())
-    tested: dict[Pair, tuple[Pool, ...]] = {}
+    clock, weakest = skeleton.source.clock, skeleton.unseparated
     clock.stage = "adding edges"
-    while queue and not clock.expired:
-        log_p, (x0, y0) = heapq.heappop(queue)
-        if (x0, y0) not in weakest:
-            continue
-        if weakest[x0, y0].log_p > log_p:  # it has weakened since it was queued
-            heapq.heappush(queue, (weakest[x0, y0].log_p, (x0, y0)))
-            continue
-        graph.join(x0, y0)
-        tested[x0, y0] = fan[x0], fan[y0]
-        grown = skeleton.fans([x0, y0])
-        skeleton.separate(
-            [
-                Query(*key, (grown[x],), 1, skeleton.max_depth, covered=(fan[x], fan[y]))
-                for x in (x0, y0)
-                for y in partners[x]
-                if (key := pair(x, y)) in weakest and key not in tested
-            ]
-        )
-        fan |= grown
+    neighbours = skeleton.neighbours()
+    candidates = defaultdict(list)  # the nodes that each may yet be joined to
+    for x, y in weakest:
+        candidates[x].append(y)
+        candidates[y].append(x)
+    tested: dict[Pair, tuple[Pool, ...]] = {}
+
+    for a, b in _strongest_first(weakest):
+        if clock.expired:
+            break
+        skeleton.graph.join(a, b)
+        tested[a, b] = neighbours[a], neighbours[b]
+        # Each end has a new neighbour, so its other pairs have new subsets to be tested on.
+        enlarged = skeleton.neighbours([a, b])
+        queries = []
+        for x in a, b:
+            for y in candidates[x]:
+                ends = pair(x, y)
+                if ends in weakest and ends not in tested:
+                    covered = neighbours[x], neighbours[y]
+                    queries.append(Query(*ends, (enlarged[x],), 1, skeleton.max_depth, covered))
+        skeleton.separate(queries)
+        neighbours.update(enlarged)
     return tested
+
+
+def _strongest_first(weakest: dict[Pair, Weakest]) -> Iterator[Pair]:
+    """The pairs by rising log p, while the caller's tests weaken some and remove others."""
+    queue = sorted((found.log_p, ends) for ends, found in weakest.items())
+    while queue:
+        queued_log_p, ends = heapq.heappop(queue)
+        if ends not in weakest:
+            continue
+        if weakest[ends].log_p > queued_log_p:
+            heapq.heappush(queue, (weakest[ends].log_p, ends))
+        else:
+            yield ends

@@ -1,13 +1,12 @@
 """What a graph claims about independence: the statements that a check puts to the source."""
 
 from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
 from sepset.graph.graph import ARROW, Graph, pair
 from sepset.graph.pag.ancestral import d_sep
-from sepset.graph.paths import connected, descendants, topological_order
+from sepset.graph.paths import cached_connected, descendants, topological_order
 from sepset.independence.query import Given
 
 
@@ -26,15 +25,16 @@ class Claims:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.nodes = sorted(graph.nodes)
-        self._undirected = graph.kind == "undirected"
-        self._order = self.nodes if self._undirected else topological_order(graph)
+        undirected = graph.kind == "undirected"
+        self._order = self.nodes if undirected else topological_order(graph)
         self._rank = {node: i for i, node in enumerate(self._order)}
-        self._connected = lru_cache(4096)(lambda x, given: connected(graph, x, given))
-        around = graph.neighbours if self._undirected else graph.parents
-        # What cuts a node off from all that it does not cause.
-        self._shield = {node: tuple(sorted(around(node))) for node in self.nodes}
+        self._connected = cached_connected(graph)
+        # In an undirected graph, a node's neighbours play the part of its parents.
+        parents = graph.neighbours if undirected else graph.parents
+        self._parents = {node: tuple(sorted(parents(node))) for node in self.nodes}
 
     def implies(self, x: str, y: str, given: Given) -> bool:
+        """Whether the graph implies I(x, y | given)."""
         return y not in self._connected(x, given)
 
     def all(self, largest: int) -> Iterator[Claim]:
@@ -49,50 +49,55 @@ class Claims:
 
         They are taken one at a time: one table of them all would have no power.
         """
-        for x, shield in self._shield.items():
-            excepted = descendants(self.graph, [x]).union(shield)
+        for x, parents in self._parents.items():
+            excepted = descendants(self.graph, [x]).union(parents)
             for y in self.nodes:
-                if y not in excepted and not (y < x and self._shield[y] == shield):
-                    yield Claim(*pair(x, y), shield, True)
+                listed_for_y = y < x and self._parents[y] == parents
+                if y not in excepted and not listed_for_y:
+                    yield Claim(*pair(x, y), parents, implied=True)
 
     def ordered(self) -> Iterator[Claim]:
         """Each node is independent of the earlier ones, given its parents."""
-        for y, x in self._apart():
-            yield Claim(*pair(x, y), self._shield[x], True)
+        for earlier, later in self._nonadjacent():
+            yield Claim(*pair(earlier, later), self._parents[later], implied=True)
 
     def pairwise(self) -> Iterator[Claim]:
         """Each pair without an edge is independent given one separator."""
-        for y, x in self._apart():
-            yield Claim(*pair(x, y), self._separator(y, x), True)
+        for earlier, later in self._nonadjacent():
+            yield Claim(*pair(earlier, later), self._separator(earlier, later), implied=True)
 
     def dependences(self) -> Iterator[Claim]:
         """Where unfaithfulness would mislead a learner: along the edges and unshielded triples."""
         for x, y in self.graph.pairs():
-            yield from self._dependent(x, y, [(), self._shield[x], self._shield[y]])
+            yield from self._dependent(x, y, [(), self._parents[x], self._parents[y]])
         sets: dict[tuple[str, str], list[Collection[str]]] = {}
         for x, z, y in self.graph.unshielded_triples():
             collides = self.graph.mark(x, z) is ARROW and self.graph.mark(y, z) is ARROW
-            separator = set(self._separator(*sorted((x, y), key=self._rank.__getitem__)))
+            earlier, later = (x, y) if self._rank[x] < self._rank[y] else (y, x)
+            separator = set(self._separator(earlier, later))
+            # The path through z opens when a collider is given, or a non-collider is not.
             opened = separator | {z} if collides else separator - {z}
             sets.setdefault((x, y), [()]).extend([(z,), opened])
         for (x, y), candidates in sets.items():
             yield from self._dependent(x, y, candidates)
 
     def _dependent(self, x: str, y: str, sets: Iterable[Collection[str]]) -> Iterator[Claim]:
+        """A claim for each of the sets given which the graph leaves x and y connected."""
         for given in sorted({tuple(sorted(set(names) - {x, y})) for names in sets}):
             if self.graph.adjacent(x, y) or not self.implies(x, y, given):
-                yield Claim(x, y, given, False)
+                yield Claim(x, y, given, implied=False)
 
-    def _apart(self) -> Iterator[tuple[str, str]]:
+    def _nonadjacent(self) -> Iterator[tuple[str, str]]:
         """The pairs without an edge, the earlier node first."""
         return (ends for ends in combinations(self._order, 2) if not self.graph.adjacent(*ends))
 
     def _separator(self, earlier: str, later: str) -> Given:
         """A small one that is cheap to find, since smaller sets give tests more power."""
-        smaller = min(self._shield[later], self._shield[earlier], key=len)
-        for given in (), smaller, self._shield[later]:
+        smaller = min(self._parents[later], self._parents[earlier], key=len)
+        for given in (), smaller, self._parents[later]:
             if self.implies(earlier, later, given):
                 return given
-        sets = d_sep(self.graph, later, earlier), d_sep(self.graph, earlier, later)
-        smallest: set[str] = min(sets, key=len)
-        return tuple(sorted(smallest))  # in a MAG, parents may not be enough
+        # In a MAG, parents may not be enough.
+        from_later = d_sep(self.graph, later, earlier)
+        from_earlier = d_sep(self.graph, earlier, later)
+        return tuple(sorted(min(from_later, from_earlier, key=len)))

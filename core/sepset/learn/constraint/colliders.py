@@ -1,14 +1,20 @@
 """Which unshielded triples x - z - y are colliders: those whose ends are separated without z."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from math import inf
 from typing import NamedTuple
 
 from sepset.graph.graph import Pair
 from sepset.graph.meek import Triple
-from sepset.independence.query import Finding, Query, Votes
-from sepset.learn.constraint.skeleton import Separator, Skeleton
+from sepset.independence.query import NO_VOTES, Query, Votes
+from sepset.learn.constraint.skeleton import Skeleton
+
+VOTING_SET_SIZE = 2
+"""Sets up to this size vote, or up to the separator's if that is larger.
+
+Still larger sets would cost most of the time, and measure no better.
+"""
 
 
 def _max_p(votes: Votes) -> bool | None:
@@ -46,58 +52,87 @@ class Triples(NamedTuple):
 
 
 def classify_triples(skeleton: Skeleton, rule: str) -> Triples:
-    strength, ambiguous, disputed = {}, set(), set()
-    for triple, votes in _poll(skeleton, look_further=rule != "first").items():
+    """Let the separators of each unshielded triple's ends vote, and the `rule` decide."""
+    strength: dict[Triple, float] = {}
+    ambiguous: set[Triple] = set()
+    disputed: set[Triple] = set()
+    for triple, votes in _collect_votes(skeleton, look_further=rule != "first").items():
         separated = votes.separators_with or votes.separators_without
         is_collider = RULES[rule](votes) if separated else None
-        if is_collider:
-            rival = votes.log_p_with if votes.log_p_with > -inf else 0
-            strength[triple] = votes.log_p_without - rival
+        if is_collider is None:
+            ambiguous.add(triple)
+        elif is_collider:
+            strength[triple] = _strength(votes)
             if votes.separators_with:
                 disputed.add(triple)
-        elif is_collider is None:
-            ambiguous.add(triple)
-    return Triples(
-        sorted(strength, key=lambda triple: (-strength[triple], triple)), ambiguous, disputed
-    )
+    strongest_first = sorted(strength, key=lambda triple: (-strength[triple], triple))
+    return Triples(strongest_first, ambiguous, disputed)
 
 
-def _poll(skeleton: Skeleton, look_further: bool) -> dict[Triple, Votes]:
-    """Resume each pair's search behind its separator, so that no test is asked twice."""
+def _strength(votes: Votes) -> float:
+    """log(largest p without z / largest p with z), or the numerator's log if z gave no p > 0."""
+    if votes.log_p_with == -inf:
+        return votes.log_p_without
+    return votes.log_p_without - votes.log_p_with
+
+
+def _collect_votes(skeleton: Skeleton, look_further: bool) -> dict[Triple, Votes]:
+    """The vote of each pair's separator and, to `look_further`, those of the sets after it."""
+    source = skeleton.source
+    source.ledger.phase = "orientation"
+    source.clock.stage = "orientation"
     middles: dict[Pair, list[str]] = defaultdict(list)
     for x, z, y in skeleton.graph.unshielded_triples():
         middles[x, y].append(z)
-    source, fan = skeleton.source, skeleton.fans()
-    source.ledger.phase = source.clock.stage = "orientation"
-    # A forbidden edge is no independence, so its separator is still to be found.
-    unknown = [ends for ends in middles if source.knowledge and not skeleton.separator(*ends)]
-    skeleton.separate([Query(x, y, (fan[x], fan[y]), 1, skeleton.max_depth) for x, y in unknown])
-    known = {ends: skeleton.separator(*ends) for ends in middles}
+    if source.knowledge:
+        _separate_forbidden(skeleton, middles)
+    further = _further_votes(skeleton, middles) if look_further else {}
+
+    votes = {}
+    for (x, y), names in middles.items():
+        separator = skeleton.separator(x, y)
+        for z in names:
+            tally = further.get((x, z, y), NO_VOTES)
+            if separator:
+                tally = tally.plus(z in separator.given, separator.log_p, separates=True)
+            votes[x, z, y] = tally
+    return votes
+
+
+def _separate_forbidden(skeleton: Skeleton, pairs: Iterable[Pair]) -> None:
+    """A forbidden edge is no independence, so its separator is still to be found."""
+    neighbours = skeleton.neighbours()
+    queries = [
+        Query(x, y, (neighbours[x], neighbours[y]), smallest=1, largest=skeleton.max_depth)
+        for x, y in pairs
+        if not skeleton.separator(x, y)
+    ]
+    skeleton.separate(queries)
+
+
+def _further_votes(skeleton: Skeleton, middles: dict[Pair, list[str]]) -> dict[Triple, Votes]:
+    """Resume each pair's search behind its separator, so that no test is asked twice."""
+    neighbours = skeleton.neighbours()
     queries = []
-    for (x, y), separator in known.items():
-        if separator and look_further:
-            # Larger sets than these cost most of the time, and measure no better.
-            largest = min(max(len(separator.given), 2), skeleton.max_depth)
-            queries.append(
-                Query(
-                    x, y, (fan[x], fan[y]), 1, largest, separator.covered, separator.given,
-                    watch=tuple(middles[x, y]),
-                )
-            )  # fmt: skip
-    findings = source.search(queries, exhaustive=True)
-    further = {(query.x, query.y): found for query, found in zip(queries, findings, strict=True)}
+    for (x, y), names in middles.items():
+        separator = skeleton.separator(x, y)
+        if separator is None:
+            continue
+        largest = max(len(separator.given), VOTING_SET_SIZE)
+        query = Query(
+            x,
+            y,
+            pools=(neighbours[x], neighbours[y]),
+            smallest=1,
+            largest=min(largest, skeleton.max_depth),
+            covered=separator.covered,
+            after=separator.given,
+            watch=tuple(names),
+        )
+        queries.append(query)
+    findings = skeleton.source.search(queries, exhaustive=True)
     return {
-        (x, z, y): _tally(z, i, known[x, y], further.get((x, y)))
-        for (x, y), names in middles.items()
-        for i, z in enumerate(names)
+        (query.x, z, query.y): Votes(*votes)
+        for query, finding in zip(queries, findings, strict=True)
+        for z, votes in zip(query.watch, finding.votes, strict=False)  # none, if time ran out
     }
-
-
-def _tally(z: str, index: int, separator: Separator | None, further: Finding | None) -> Votes:
-    votes = further.votes[index] if further and further.votes else (0, -inf, 0, -inf)
-    n_with, log_p_with, n_without, log_p_without = votes
-    if separator is None:
-        return Votes(*votes)
-    if z in separator.given:
-        return Votes(n_with + 1, max(log_p_with, separator.log_p), n_without, log_p_without)
-    return Votes(n_with, log_p_with, n_without + 1, max(log_p_without, separator.log_p))

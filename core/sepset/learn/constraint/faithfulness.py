@@ -4,17 +4,27 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
+from sepset.base.rounding import rounded
 from sepset.independence.query import ANY_SIZE, Query
 from sepset.independence.source import Source
 from sepset.learn.constraint.claims import Claim
 from sepset.results.verdict import Witness
 
 BATCH = 20_000
+"""Claims are asked this many at a time, so that millions of them need little memory."""
+
+
+class Tested(NamedTuple):
+    claim: Claim
+    log_p: float
 
 
 @dataclass
 class Evidence:
+    """The witnesses against a graph's claims, and how many claims were checked."""
+
     not_holding: list[Witness] = field(default_factory=list)  # strongest first, as is the next
     not_implied: list[Witness] = field(default_factory=list)
     independences: int = 0  # how many of each were checked
@@ -29,45 +39,62 @@ def examine(claims: Iterable[Claim], source: Source, largest: int = ANY_SIZE) ->
     bar, and so raise more false alarms, not fewer.
     """
     evidence = Evidence()
-    rejected, accepted = [], []
+    rejected: list[Tested] = []  # implied independences that look dependent
+    accepted: list[Tested] = []  # implied dependences that look independent
     for claim, log_p in _answers(claims, source, largest):
         if log_p is None:
             evidence.skipped += 1
-            continue
-        evidence.independences += claim.implied
-        evidence.dependences += not claim.implied
-        holds = log_p > source.log_alpha
-        if claim.implied and not holds:
-            rejected.append((log_p, len(claim.given), claim))
-        elif holds and not claim.implied:
-            accepted.append((-log_p, len(claim.given), claim))
+        elif claim.implied:
+            evidence.independences += 1
+            if log_p <= source.log_alpha:
+                rejected.append(Tested(claim, log_p))
+        else:
+            evidence.dependences += 1
+            if log_p > source.log_alpha:
+                accepted.append(Tested(claim, log_p))
 
-    def witness(claim: Claim, *log_ps: float) -> Witness:
-        ps = () if source.exact else (float(f"{math.exp(log_p):.6g}") for log_p in log_ps)
-        return Witness((claim.x,), (claim.y,), claim.given, *ps)
+    # Holm: the i-th smallest of m p-values is multiplied by m - i, and none falls below an earlier.
+    rejected.sort(key=lambda test: (test.log_p, len(test.claim.given), test.claim))
+    log_adjusted = -math.inf
+    for i, (claim, log_p) in enumerate(rejected):
+        log_adjusted = max(log_adjusted, log_p + math.log(evidence.independences - i))
+        if log_adjusted <= source.log_alpha:
+            evidence.not_holding.append(_witness(source, claim, log_p, log_adjusted))
 
-    adjusted = -math.inf
-    for rank, (log_p, _, claim) in enumerate(sorted(rejected)):
-        adjusted = max(adjusted, log_p + math.log(evidence.independences - rank))
-        if adjusted <= source.log_alpha:
-            evidence.not_holding.append(witness(claim, log_p, adjusted))
-    evidence.not_implied = [witness(claim, -minus) for minus, _, claim in sorted(accepted)]
+    accepted.sort(key=lambda test: (-test.log_p, len(test.claim.given), test.claim))
+    evidence.not_implied = [_witness(source, claim, log_p) for claim, log_p in accepted]
     return evidence
+
+
+def _witness(
+    source: Source, claim: Claim, log_p: float, log_adjusted: float | None = None
+) -> Witness:
+    if source.exact:
+        return Witness((claim.x,), (claim.y,), claim.given)
+    p = rounded(math.exp(log_p))
+    p_adjusted = None if log_adjusted is None else rounded(math.exp(log_adjusted))
+    return Witness((claim.x,), (claim.y,), claim.given, p, p_adjusted)
 
 
 def _answers(
     claims: Iterable[Claim], source: Source, largest: int
 ) -> Iterator[tuple[Claim, float | None]]:
     """Each claim with its log p, or with None if it cannot be tested."""
-    varying, rest = set(source.variables), iter(claims)
-
-    def testable(claim: Claim) -> bool:
-        return claim.x in varying and claim.y in varying and len(claim.given) <= largest
-
-    while source.clock.tick() and (batch := list(islice(rest, BATCH))):
-        yield from ((claim, None) for claim in batch if not testable(claim))
-        batch = list(filter(testable, batch))
-        pools = {z: [name for name in z if name in varying] for z in {c.given for c in batch}}
-        findings = source.search([Query.single(x, y, pools[given]) for x, y, given, _ in batch])
-        for claim, found in zip(batch, findings, strict=True):
+    varying = set(source.variables)
+    remaining = iter(claims)
+    while source.clock.tick():
+        batch = list(islice(remaining, BATCH))
+        if not batch:
+            return
+        testable = []
+        for claim in batch:
+            if claim.x in varying and claim.y in varying and len(claim.given) <= largest:
+                testable.append(claim)
+            else:
+                yield claim, None
+        # Conditioning on a constant changes nothing. Many claims share a set, so each is done once.
+        sets = {claim.given for claim in testable}
+        without_constants = {given: [v for v in given if v in varying] for given in sets}
+        queries = [Query.single(x, y, without_constants[given]) for x, y, given, _ in testable]
+        for claim, found in zip(testable, source.search(queries), strict=True):
             yield claim, None if found.given is None else found.log_p

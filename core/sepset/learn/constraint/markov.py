@@ -13,10 +13,11 @@ Blankets = dict[str, set[str]]
 
 def separate_pairwise(skeleton: Skeleton) -> None:
     """Join the pairs that are dependent given all the rest."""
-    variables, rest = skeleton.source.variables, len(skeleton.source.variables) - 2
+    variables = skeleton.source.variables
+    rest = len(variables) - 2
     pairs = _propose(skeleton, combinations(variables, 2))
     skeleton.source.clock.stage = "pairs"
-    skeleton.separate([Query(x, y, (variables,), rest, rest) for x, y in pairs])
+    skeleton.separate([Query(x, y, (variables,), smallest=rest, largest=rest) for x, y in pairs])
     skeleton.join_unseparated()
 
 
@@ -32,14 +33,9 @@ def separate_by_blankets(skeleton: Skeleton) -> Blankets:
     source.clock.stage = "shrinking blankets"
     shrink(skeleton, blankets)
     edges = _propose(skeleton, (pair(x, y) for x in blankets for y in blankets[x]))
-    for ends in edges, [(y, x) for x, y in edges]:
-        skeleton.separate(
-            [
-                _given(skeleton, x, y, blankets[x])
-                for x, y in ends
-                if pair(x, y) in skeleton.unseparated
-            ]
-        )
+    skeleton.separate([_given_blanket(skeleton, x, y, blankets[x]) for x, y in edges])
+    edges = [ends for ends in edges if ends in skeleton.unseparated]
+    skeleton.separate([_given_blanket(skeleton, y, x, blankets[y]) for x, y in edges])
     skeleton.join_unseparated()
     return blankets
 
@@ -47,35 +43,44 @@ def separate_by_blankets(skeleton: Skeleton) -> Blankets:
 def grow(skeleton: Skeleton, blankets: Blankets) -> None:
     """Each node takes in its strongest dependent, given its blanket, until there is none.
 
-    One that drops out is not asked again before the others are through (Borboudakis and
-    Tsamardinos 2019). As the strongest of many, a newcomer must pass a Bonferroni bar.
+    A candidate that is found independent is not asked again before the others are through
+    (Borboudakis and Tsamardinos 2019). A newcomer is the strongest of n - 1, so it is tested at
+    the level alpha / (n - 1) (Bonferroni).
     """
     source = skeleton.source
-    bar = source.log_alpha - log(max(len(blankets) - 1, 1))
+    log_level = source.log_alpha - log(max(len(blankets) - 1, 1))
     candidates = {x: _outside(blankets, x) for x in blankets}
-    complete = set(blankets)  # the nodes whose candidates are all the others
+    asking_all = set(blankets)  # the nodes whose candidates are all that is outside their blanket
     while candidates and source.clock.tick():
-        for x, findings in _ask(skeleton, blankets, candidates).items():
-            dependent = sorted((p, y) for y, p in findings.items() if p <= bar)
-            if dependent:
-                blankets[x].add(dependent[0][1])
-            elif x in complete:
+        for x, log_ps in _ask(skeleton, blankets, candidates).items():
+            ranked = sorted((log_p, y) for y, log_p in log_ps.items() if log_p <= log_level)
+            dependent = [y for _, y in ranked]
+            if not dependent and x in asking_all:
                 del candidates[x]
                 continue
-            candidates[x] = [y for _, y in dependent[1:]] or _outside(blankets, x)
-            (complete.discard if dependent[1:] else complete.add)(x)
+            if dependent:
+                blankets[x].add(dependent[0])
+            if len(dependent) > 1:
+                candidates[x] = dependent[1:]
+                asking_all.discard(x)
+            else:
+                candidates[x] = _outside(blankets, x)
+                asking_all.add(x)
 
 
 def shrink(skeleton: Skeleton, blankets: Blankets) -> None:
     """Each node lets its weakest member go, while the others separate it."""
-    unsettled = list(blankets)
-    while unsettled and skeleton.source.clock.tick():
-        members, unsettled = {x: sorted(blankets[x]) for x in unsettled}, []
-        for x, findings in _ask(skeleton, blankets, members).items():
-            log_p, y = max(((p, y) for y, p in findings.items()), default=(-inf, x))
-            if log_p > skeleton.source.log_alpha:
-                blankets[x].remove(y)
-                unsettled.append(x)
+    shrinking = list(blankets)
+    while shrinking and skeleton.source.clock.tick():
+        members = {x: sorted(blankets[x]) for x in shrinking}
+        shrinking = []
+        for x, log_ps in _ask(skeleton, blankets, members).items():
+            if not log_ps:
+                continue
+            largest_log_p, weakest = max((log_p, y) for y, log_p in log_ps.items())
+            if largest_log_p > skeleton.source.log_alpha:
+                blankets[x].remove(weakest)
+                shrinking.append(x)
 
 
 def _outside(blankets: Blankets, x: str) -> list[str]:
@@ -91,7 +96,8 @@ def _ask(
         if not blankets[x]:
             answers[x] = {y: skeleton.marginals.of(x, y) for y in others[x]}
     asked = [(x, y) for x in others if blankets[x] for y in others[x]]
-    findings = skeleton.source.search([_given(skeleton, x, y, blankets[x]) for x, y in asked])
+    queries = [_given_blanket(skeleton, x, y, blankets[x]) for x, y in asked]
+    findings = skeleton.source.search(queries)
     for (x, y), found in zip(asked, findings, strict=True):
         if found.given is None:
             continue
@@ -101,9 +107,10 @@ def _ask(
     return answers
 
 
-def _given(skeleton: Skeleton, x: str, y: str, blanket: Collection[str]) -> Query:
-    size = len(blanket) - (y in blanket)
-    return Query(*pair(x, y), (blanket,), size, min(size, skeleton.max_depth))
+def _given_blanket(skeleton: Skeleton, x: str, y: str, blanket: Collection[str]) -> Query:
+    """I(x, y | blanket without y). The query is empty if that set is larger than is allowed."""
+    size = len(blanket) - 1 if y in blanket else len(blanket)
+    return Query(*pair(x, y), (blanket,), smallest=size, largest=min(size, skeleton.max_depth))
 
 
 def _propose(skeleton: Skeleton, pairs: Iterable[Pair]) -> list[Pair]:

@@ -19,7 +19,8 @@ def vstructure(skeleton: Skeleton, rule: str) -> Orientation:
     state = from_knowledge(skeleton)
     state.ambiguous |= ambiguous
     for x, z, y in colliders:
-        if obstacle := state.obstacle(x, z) or state.obstacle(y, z):
+        obstacle = state.obstacle(x, z) or state.obstacle(y, z)
+        if obstacle:
             state.conflicts.append({"collider": [x, z, y], "dropped_because": obstacle})
         else:
             state.orient_collider(x, z, y)
@@ -28,23 +29,31 @@ def vstructure(skeleton: Skeleton, rule: str) -> Orientation:
 
 def from_knowledge(skeleton: Skeleton) -> Orientation:
     """Direct each edge that may point only one way. Whatever is done later then obeys too."""
-    knowledge, state = skeleton.source.knowledge, Orientation(skeleton.graph.copy("pdag"))
+    knowledge = skeleton.source.knowledge
+    graph = skeleton.graph.copy("pdag")
+    state = Orientation(graph)
     if not knowledge:
         return state
-    graph = state.graph
     for a, b in sorted(knowledge.required_edges):
         graph.join(a, b)
-    others = (ends for ends in graph.pairs() if ends not in knowledge.required_edges)
-    strongest_first = sorted(others, key=lambda ends: skeleton.unseparated[ends].log_p)
-    for ends in [*sorted(knowledge.required), *strongest_first]:
-        for a, b in ends, ends[::-1]:
-            if not (reason := knowledge.objection(b, a)):
-                continue
-            if obstacle := state.obstacle(a, b):
-                graph.remove_edge(a, b)
-                state.reasons[pair(a, b)] = why = f"{reason}, and {obstacle}"
-                skeleton.source.warnings.append(f"The edge {a} - {b} is left out: {why}.")
-            else:
-                state.orient(a, b, f"the knowledge that {reason}")
+    learned = (ends for ends in graph.pairs() if ends not in knowledge.required_edges)
+    strongest_first = sorted(learned, key=lambda ends: skeleton.unseparated[ends].log_p)
+    for x, y in [*sorted(knowledge.required), *strongest_first]:
+        for a, b in (x, y), (y, x):
+            reason = knowledge.objection(b, a)
+            if reason:
+                _orient_or_remove(state, a, b, reason, skeleton.source.warnings)
     state.ambiguous = skeleton.unexamined_triples(graph)
     return state
+
+
+def _orient_or_remove(state: Orientation, a: str, b: str, reason: str, warnings: list[str]) -> None:
+    """For this `reason` there is no b -> a. If there can be no a -> b either, the edge goes."""
+    obstacle = state.obstacle(a, b)
+    if obstacle:
+        why = f"{reason}, and {obstacle}"
+        state.graph.remove_edge(a, b)
+        state.reasons[pair(a, b)] = why
+        warnings.append(f"The edge {a} - {b} is left out: {why}.")
+    else:
+        state.orient(a, b, f"the knowledge that {reason}")

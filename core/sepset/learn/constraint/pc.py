@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import count
 
 from sepset.graph.graph import Pair
-from sepset.independence.query import Pool, Query
+from sepset.independence.query import Finding, Pool, Query
 from sepset.independence.source import Source
 from sepset.learn.constraint.skeleton import Skeleton
 
@@ -25,28 +25,41 @@ def remove_edges(
     """Figure 4's separators-remove-edges, without the subsets of an edge's `covered` pools.
 
     The neighbours are frozen within a depth, so the order of the edges does not matter (Colombo
-    and Maathuis 2014). The `textbook` updates them after every edge.
+    and Maathuis 2014). With `textbook`, they are updated after every edge, as in the figure.
     """
     graph, clock = skeleton.graph, skeleton.source.clock
     edges = graph.pairs()
     for depth in count(1):
-        busy = {node for node in graph.nodes if len(graph.neighbours(node)) > depth}
-        edges = [(x, y) for x, y in edges if x in busy or y in busy]
+        # An end needs `depth` neighbours besides the other end.
+        has_enough = {node for node in graph.nodes if len(graph.neighbours(node)) > depth}
+        edges = [(x, y) for x, y in edges if x in has_enough or y in has_enough]
         if not edges or depth > skeleton.max_depth or not clock.tick():
             return
         clock.stage = f"depth {depth}"
-        findings = []
-        for batch in ([edge] for edge in edges) if textbook else [edges]:
-            fan = skeleton.fans(batch[0] if textbook else None)
-            findings += skeleton.separate(
-                [
-                    Query(x, y, (fan[x], fan[y]), depth, depth, covered.get((x, y), ()))
-                    for x, y in batch
-                ]
-            )
+        if textbook:
+            findings = []
+            for edge in edges:
+                findings += _try_depth(skeleton, [edge], skeleton.neighbours(edge), depth, covered)
+        else:
+            findings = _try_depth(skeleton, edges, skeleton.neighbours(), depth, covered)
         # If no set of this size had enough rows for a test, no larger one has.
         edges = [
             edge
             for edge, finding in zip(edges, findings, strict=True)
-            if edge in skeleton.unseparated and not (finding.given is None and finding.skipped)
+            if edge in skeleton.unseparated and not finding.all_skipped
         ]
+
+
+def _try_depth(
+    skeleton: Skeleton,
+    edges: list[Pair],
+    neighbours: dict[str, Pool],
+    depth: int,
+    covered: Mapping[Pair, tuple[Pool, ...]],
+) -> list[Finding]:
+    """Test each edge given every `depth` neighbours of one of its ends."""
+    queries = [
+        Query(x, y, (neighbours[x], neighbours[y]), depth, depth, covered.get((x, y), ()))
+        for x, y in edges
+    ]
+    return skeleton.separate(queries)

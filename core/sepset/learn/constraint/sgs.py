@@ -10,6 +10,8 @@ from sepset.independence.source import Source
 from sepset.learn.constraint.skeleton import Skeleton
 
 MOST_TESTS = 10**9
+"""A search that could take more is refused. Without a bound, that is from 24 variables on."""
+
 ADVICE = "Use pc, or fci without --exhaustive, or bound it with --max-depth."
 
 
@@ -19,19 +21,24 @@ def separators_basic(
     """Figure 1, with small sets first. An exhaustive run goes on past a pair's first separator."""
     refuse_if_too_large(len(source.variables), max_depth, MOST_TESTS, advice)
     skeleton = Skeleton(source, max_depth)
-    everything = (source.variables,)
     source.clock.stage = "all subsets"
-    if exhaustive:
-        pairs = [p for p in combinations(source.variables, 2) if p not in skeleton.unseparated]
-        source.search([Query(x, y, everything, 1, skeleton.max_depth) for x, y in pairs], True)
-    queries = [Query(x, y, everything, 1, skeleton.max_depth) for x, y in skeleton.unseparated]
+
+    def all_subsets(x: str, y: str) -> Query:
+        return Query(x, y, (source.variables,), smallest=1, largest=skeleton.max_depth)
+
+    if exhaustive:  # the pairs that the empty set has separated are tested further too
+        pairs = combinations(source.variables, 2)
+        separated = [ends for ends in pairs if ends not in skeleton.unseparated]
+        source.search([all_subsets(x, y) for x, y in separated], exhaustive=True)
+    queries = [all_subsets(x, y) for x, y in skeleton.unseparated]
     skeleton.separate(queries, exhaustive)
     skeleton.join_unseparated()
     return skeleton
 
 
 def refuse_if_too_large(variables: int, max_depth: int | None, most: int, advice: str) -> None:
-    if (tests := worst_case(variables, max_depth)) > most:
+    tests = worst_case(variables, max_depth)
+    if tests > most:
         raise InputError(
             f"All subsets of {variables} variables could take about 10^{log10(tests):.1f} tests, "
             f"and the limit is 10^{log10(most):.0f}. {advice}"

@@ -1,7 +1,7 @@
 """The undirected graph that a search for separators works on, and what it has found."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,11 +9,18 @@ from sepset.graph.graph import Graph, Pair, pair
 from sepset.graph.meek import Triple
 from sepset.independence.query import ANY_SIZE, Finding, Given, Pool, Query
 from sepset.independence.source import Source
+from sepset.results.reports import Report
 
 MOST_UNTESTED_EDGES = 200_000
+"""Pairs that the time limit left untested keep their edges, unless there are more than this.
+
+Building and writing so many edges would run far past the limit.
+"""
 
 
 class Separator(NamedTuple):
+    """A set given which a pair is independent."""
+
     given: Given
     log_p: float
     covered: tuple[Pool, ...] = ()  # as in the query that found it, for resuming that query
@@ -33,28 +40,34 @@ class Skeleton:
         self.source = source
         self.max_depth = ANY_SIZE if max_depth is None else max_depth
         self.graph = Graph(source.nodes, kind="undirected")
-        self.separators: dict[Pair, Separator] = {}  # without the many empty ones
-        self.report: dict[str, Any] = {}
+        self.report: Report = {}
         source.clock.stage = "depth 0"
-        self.marginals = marginals = source.screen()
-        cut_off = source.clock.expired and np.isnan(marginals.log_p).sum() > MOST_UNTESTED_EDGES
-        if cut_off:
-            source.warnings.append("Too many pairs went untested to draw. They are left out.")
-        dependent = marginals.log_p <= source.log_alpha
-        unseparated = dependent if cut_off else dependent | np.isnan(marginals.log_p)
-        self.unseparated: dict[Pair, Weakest] = {
-            key: Weakest((), log_p) for key, log_p in marginals.where(unseparated)
-        }
+        self.marginals = source.screen()
+
+        self.separators: dict[Pair, Separator] = {}
+        """Those found so far, without the many empty ones, which `marginals` holds."""
+        self.unseparated: dict[Pair, Weakest] = self._marginally_unseparated()
         """The pairs without a separator so far, each with its weakest association."""
-        self.required = {ends for ends in source.knowledge.required_edges if marginals.covers(ends)}
-        self.unseparated |= {
-            ends: Weakest((), marginals.of(*ends)) for ends in sorted(self.required)
+        self.required = {
+            ends for ends in source.knowledge.required_edges if self.marginals.covers(ends)
         }
+        for ends in sorted(self.required):
+            self.unseparated[ends] = Weakest((), self.marginals.of(*ends))
         for ends in source.knowledge.forbidden_edges():
             self.unseparated.pop(ends, None)
 
-    def fans(self, nodes: Iterable[str] | None = None) -> dict[str, Pool]:
-        """The nodes' neighbours as they are now."""
+    def _marginally_unseparated(self) -> dict[Pair, Weakest]:
+        """The dependent pairs, and those that the time limit left untested."""
+        unseparated = self.marginals.log_p <= self.source.log_alpha
+        untested = np.isnan(self.marginals.log_p)
+        if self.source.clock.expired and untested.sum() > MOST_UNTESTED_EDGES:
+            self.source.warnings.append("Too many pairs went untested to draw. They are left out.")
+        else:
+            unseparated |= untested
+        return {ends: Weakest((), log_p) for ends, log_p in self.marginals.where(unseparated)}
+
+    def neighbours(self, nodes: Iterable[str] | None = None) -> dict[str, Pool]:
+        """The neighbours of these nodes, or of all: a snapshot, which later edits leave alone."""
         nodes = self.source.variables if nodes is None else nodes
         return {node: tuple(self.graph.neighbours(node)) for node in nodes}
 
@@ -62,16 +75,16 @@ class Skeleton:
         """Ask, and record the answers. A separated pair loses its edge, unless it is required."""
         findings = self.source.search(queries, exhaustive)
         for query, finding in zip(queries, findings, strict=True):
-            key = query.x, query.y
+            ends = query.x, query.y
             if finding.given is None:
                 continue
-            if self.source.separates(finding) and key not in self.required:
-                self.separators[key] = Separator(finding.given, finding.log_p, query.covered)
-                self.unseparated.pop(key, None)
-                if self.graph.adjacent(*key):
-                    self.graph.remove_edge(*key)
-            elif key in self.unseparated and finding.log_p > self.unseparated[key].log_p:
-                self.unseparated[key] = Weakest(finding.given, finding.log_p)
+            if self.source.separates(finding) and ends not in self.required:
+                self.separators[ends] = Separator(finding.given, finding.log_p, query.covered)
+                self.unseparated.pop(ends, None)
+                if self.graph.adjacent(*ends):
+                    self.graph.remove_edge(*ends)
+            elif ends in self.unseparated and finding.log_p > self.unseparated[ends].log_p:
+                self.unseparated[ends] = Weakest(finding.given, finding.log_p)
         return findings
 
     def join_unseparated(self) -> None:
@@ -85,8 +98,10 @@ class Skeleton:
         return set(graph.unshielded_triples()) - set(self.graph.unshielded_triples())
 
     def separator(self, x: str, y: str) -> Separator | None:
-        if found := self.separators.get(pair(x, y)):
-            return found
+        """The set that was found to separate x and y, be it empty, or None if there is none."""
+        ends = pair(x, y)
+        if ends in self.separators:
+            return self.separators[ends]
         log_p = self.marginals.of(x, y)
-        separated = log_p > self.source.log_alpha and pair(x, y) not in self.unseparated
+        separated = log_p > self.source.log_alpha and ends not in self.unseparated
         return Separator((), log_p) if separated else None
