@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Collection, Sequence
 from math import inf
-from typing import Any
 
 from sepset.base.errors import InputError, require_known
 from sepset.graph.graph import Graph, pair
@@ -12,6 +11,7 @@ from sepset.graph.patterns import extension
 from sepset.graph.statements import Statement
 from sepset.independence.query import Given
 from sepset.independence.walk import WalkingSource
+from sepset.results.reports import SourceReport
 
 
 class ExactSource(WalkingSource):
@@ -42,7 +42,7 @@ class Statements(ExactSource):
     def holds(self, x: str, y: str, given: Given) -> bool:
         return (pair(x, y), given) in self._pairwise
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> SourceReport:
         return {"source": "statements"}
 
 
@@ -64,5 +64,5 @@ class Oracle(ExactSource):
     def holds(self, x: str, y: str, given: Given) -> bool:
         return y not in self._connected(x, given)
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> SourceReport:
         return {"source": "oracle"}

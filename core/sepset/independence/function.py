@@ -4,13 +4,14 @@ import math
 import reprlib
 from collections.abc import Callable
 from numbers import Real
-from typing import Any
+from typing import cast
 
 from sepset.base.errors import InputError
 from sepset.data.table import Table
 from sepset.graph.statements import Statement
 from sepset.independence.query import Given
 from sepset.independence.walk import WalkingSource
+from sepset.results.reports import SourceReport
 
 PValueFunction = Callable[[str, str, tuple[str, ...]], float | None]
 """f(x, y, given) -> p, over column names. None or NaN says that the test could not be run."""
@@ -43,5 +44,8 @@ class FunctionSource(WalkingSource):
             "which is no p-value. Return a number from 0 to 1, or None if the test cannot be run."
         )
 
-    def describe(self) -> dict[str, Any]:
-        return {**self.table.describe(), "test": "function", "alpha": self.alpha}
+    def describe(self) -> SourceReport:
+        report = cast(SourceReport, self.table.describe())
+        report["test"] = "function"
+        report["alpha"] = self.alpha
+        return report

@@ -3,11 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, BinaryIO
+from typing import BinaryIO, cast
 
 from sepset.base.cells import shield, to_csv
 from sepset.graph.statements import quote
 from sepset.independence.query import Given
+from sepset.results.reports import TestCounts
 
 SKELETON_PHASES = ("skeleton", "adding", "removing")
 LARGEST_EXACT_IN_JSON = 2**53 - 1
@@ -18,11 +19,13 @@ def worst_case(variables: int, max_depth: int | None = None) -> int:
     """The tests of all pairs given all subsets: C(n, 2) 2^(n - 2), or fewer if they are bounded."""
     others = max(variables - 2, 0)
     if max_depth is None or max_depth >= others:
-        return math.comb(variables, 2) << others
+        return math.comb(variables, 2) << others  # times 2^others
     return math.comb(variables, 2) * sum(math.comb(others, size) for size in range(max_depth + 1))
 
 
 class Ledger:
+    """Counts each test under the current `phase`, and writes it to the `trace` as a CSV row."""
+
     def __init__(self, trace: BinaryIO | None = None) -> None:
         self.phase = "skeleton"
         self.by_phase: Counter[str] = Counter()
@@ -62,9 +65,9 @@ class Ledger:
             row = [self.phase, *names, len(given), statistic, df, p, independent, rows]
             self._trace.write(to_csv([row]).encode())
 
-    def report(self) -> dict[str, Any]:
+    def report(self) -> TestCounts:
         depths = range(max(self.by_depth, default=-1) + 1)
-        return {
+        counts = {
             "total": self.by_phase.total(),
             "skeleton": self.by_depth.total(),
             "orientation": 0,
@@ -72,8 +75,11 @@ class Ledger:
             "skipped": self.skipped,
             "by_depth": [self.by_depth[depth] for depth in depths],
         }
+        return cast(TestCounts, counts)  # each phase is one of its keys
 
-    def summary(self, variables: int) -> dict[str, Any]:
+    def summary(self, variables: int) -> TestCounts:
         """The "tests" of a report: the counts, beside what SGS might need for so many variables."""
         worst = worst_case(variables)
-        return self.report() | {"sgs_worst_case": worst if worst <= LARGEST_EXACT_IN_JSON else None}
+        counts = self.report()
+        counts["sgs_worst_case"] = worst if worst <= LARGEST_EXACT_IN_JSON else None
+        return counts

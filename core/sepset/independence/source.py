@@ -3,7 +3,6 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +12,7 @@ from sepset.graph.graph import Pair
 from sepset.graph.knowledge import Knowledge
 from sepset.independence.ledger import Ledger
 from sepset.independence.query import Finding, Query
+from sepset.results.reports import SourceReport
 
 
 class Marginals:
@@ -72,7 +72,7 @@ class Source(ABC):
         """
 
     @abstractmethod
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> SourceReport:
         """What a report says about this source."""
 
     def separates(self, finding: Finding) -> bool:

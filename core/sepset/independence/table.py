@@ -1,6 +1,6 @@
 """A table as a source: statistical tests, run by the kernels."""
 
-from typing import Any
+from typing import cast
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from sepset.data.table import Table
 from sepset.independence.query import Finding, Query
 from sepset.independence.registry import TESTS, Setup, choose_test
 from sepset.independence.source import Marginals, Source
+from sepset.results.reports import SourceReport
 
 ROWS_PER_DF = 10
 """A categorical test given three or more variables is skipped if it has fewer rows than this for
@@ -60,15 +61,14 @@ class TableSource(Source):
         self._count(totals, int(np.count_nonzero(marginals.log_p == -np.inf)))
         return marginals
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> SourceReport:
         tests = self.ledger.by_phase.total()
         mean = self._rows_tested / tests if tests else 0
-        return {
-            **self.table.describe(),
-            "rows_per_test": {"fewest": self._fewest_rows, "mean": round(mean, 1)},
-            "test": self.test,
-            "alpha": self.alpha,
-        }
+        report = cast(SourceReport, self.table.describe())
+        report["rows_per_test"] = {"fewest": self._fewest_rows, "mean": round(mean, 1)}
+        report["test"] = self.test
+        report["alpha"] = self.alpha
+        return report
 
     def _count(self, totals: list[tuple[list[int], int, int]], skipped: int) -> None:
         """Each thread's total has its tests by depth, the rows that they used, and the fewest."""

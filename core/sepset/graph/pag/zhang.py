@@ -102,12 +102,14 @@ def _in_separator(state: Marking, a: str, b: str) -> Iterator[bool]:
     """
     graph, parents = state.graph, set(state.graph.parents(a))
     colliders = sorted(w for w in parents if graph.mark(b, w) is ARROW)
-    for v in colliders:
+    for v in colliders:  # breadth first: the list grows as it is read
         for x in sorted(state.pointing_at(v)):
             if x in parents and graph.mark(v, x) is ARROW and x not in colliders:
                 colliders.append(x)
-            elif not graph.adjacent(x, a) and (given := state.separator(x, a)) is not None:
-                yield b in given
+            elif not graph.adjacent(x, a):
+                separator = state.separator(x, a)
+                if separator is not None:
+                    yield b in separator
 
 
 def _open_walks(state: Marking, first: Pair, may_step: Callable[[str, str], bool]) -> set[Pair]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from copy import copy
 from itertools import chain, product
-from typing import Any
 
 from sepset.base.errors import InputError, listed
 from sepset.graph.graph import Graph
@@ -20,6 +19,7 @@ from sepset.learn.constraint.learners import learn_pag, learn_pattern
 from sepset.learn.constraint.pc import separators_interlaced
 from sepset.learn.constraint.sgs import refuse_if_too_large
 from sepset.learn.context import Context
+from sepset.results.reports import Report
 from sepset.results.verdict import VerdictData, Witness
 
 MOST_STATEMENTS = 10**6
@@ -116,7 +116,7 @@ def _verdict(
     source: Source, graph: Graph, origin: str, embedded: bool, method: str, max_depth: int | None
 ) -> VerdictData:
     _require_nodes(graph, source, may_be_hidden=embedded)
-    report: dict[str, Any] = {}
+    report: Report = {}
     if embedded:
         graph = _embedding(graph, source.warnings)
         report["hidden"] = sorted(set(graph.nodes) - set(source.nodes))

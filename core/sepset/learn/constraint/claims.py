@@ -100,4 +100,4 @@ class Claims:
         # In a MAG, parents may not be enough.
         from_later = d_sep(self.graph, later, earlier)
         from_earlier = d_sep(self.graph, earlier, later)
-        return tuple(sorted(min(from_later, from_earlier, key=len)))
+        return tuple(sorted(from_later if len(from_later) <= len(from_earlier) else from_earlier))
