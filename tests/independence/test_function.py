@@ -11,7 +11,7 @@ from scipy.stats import norm
 
 from sepset import Graph, InputError
 from sepset.base.clock import Clock
-from sepset.data.readers.read import read_table
+from sepset.data.table import Column, Table
 from sepset.graph.knowledge import Knowledge
 from sepset.graph.paths import connected
 from sepset.graph.patterns import pattern_of
@@ -24,7 +24,6 @@ from sepset.learn.constraint.learners import learn_pattern
 from sepset.learn.constraint.pc import separators_interlaced
 from sepset.learn.constraint.sgs import separators_basic
 from sepset.learn.context import Context
-from sepset.options import TableOptions
 
 NAMES = list("ABCDEF")
 SEARCHES = [separators_basic, separators_interlaced, separators_bottomup]
@@ -43,7 +42,7 @@ def linear_model(seed):
 
 
 def table_of(frame):
-    return read_table(frame, TableOptions())
+    return Table([Column(name, frame[name].to_numpy()) for name in frame])
 
 
 def source_of(function):
