@@ -67,8 +67,8 @@ class Source(ABC):
     def search(self, queries: list[Query], exhaustive: bool = False) -> list[Finding]:
         """Answer each query with its first separator, or else its weakest association.
 
-        An exhaustive search goes on past separators. When time is up, a query is answered from
-        the tests made so far.
+        An exhaustive search goes on past separators, and answers with the weakest of all. When
+        time is up, a query is answered from the tests made so far.
         """
 
     @abstractmethod

@@ -21,7 +21,10 @@ class WalkingSource(Source):
         ]
 
     def _answer(self, query: Query, exhaustive: bool, done: int, total: int) -> Finding:
-        best_given, best_log_p = None, -inf  # the first separator, or else the weakest association
+        weakest_given, weakest_log_p = (
+            None,
+            -inf,
+        )  # the weakest association; of equal ones, the first
         votes = [NO_VOTES] * len(query.watch)
         skipped = 0
         for given in query.subsets():
@@ -35,13 +38,12 @@ class WalkingSource(Source):
             self._record(query, given, log_p, separates)
             for i, name in enumerate(query.watch):
                 votes[i] = votes[i].plus(name in given, log_p, separates)
-            has_separator = best_log_p > self.log_alpha
-            if best_given is None or (log_p > best_log_p and not has_separator):
-                best_given, best_log_p = given, log_p
+            if weakest_given is None or log_p > weakest_log_p:
+                weakest_given, weakest_log_p = given, log_p
             if separates and not exhaustive:
                 break
         self.ledger.skipped += skipped
-        return Finding(best_given, best_log_p, skipped=skipped, votes=tuple(votes))
+        return Finding(weakest_given, weakest_log_p, skipped=skipped, votes=tuple(votes))
 
     def _record(self, query: Query, given: Given, log_p: float, separates: bool) -> None:
         self.ledger.count([(len(given), 1)])
