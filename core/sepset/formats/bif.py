@@ -106,7 +106,8 @@ def read(text: str) -> ResultData:
         parents[child] = tuple(given)
         for parent in given:
             add_edge(graph, parent, child, TAIL, ARROW)
-    if missing := levels.keys() - tables.keys():
+    missing = levels.keys() - tables.keys()
+    if missing:
         raise InputError(f"{min(missing)!r} has no probability block. Add one.")
     return ResultData(graph, model=CategoricalNetwork(levels, parents, tables))
 

@@ -32,9 +32,11 @@ def _family(graph: Graph, node: str) -> str:
 
 
 def read(text: str) -> ResultData:
-    if printed := _AS_R_PRINTS.fullmatch(text.strip()):
+    printed = _AS_R_PRINTS.fullmatch(text.strip())
+    if printed:
         text = printed[1]
-    if rest := _FAMILY.sub("", text).strip():
+    rest = _FAMILY.sub("", text).strip()
+    if rest:
         raise InputError(f"{rest[:40]!r} is no part of a model string. Write it as [A][B][C|A:B].")
     families = _FAMILY.findall(text)
     graph = Graph((node for node, _ in families), kind="dag")

@@ -24,7 +24,8 @@ def parse(text: str, file: str, variables: Collection[str]) -> Knowledge:
         if section not in _SECTIONS:
             raise InputError(f"{where} is in no section. Put one above it: {', '.join(_SECTIONS)}.")
         if section == "addtemporal":
-            if not (tier := re.fullmatch(r"(\d+)([*-]*)", words[0])):
+            tier = re.fullmatch(r"(\d+)([*-]*)", words[0])
+            if not tier:
                 raise InputError(f"{where} has no tier number. Write it as: 1 age sex")
             signs[int(tier[1])] = signs.get(int(tier[1]), "") + tier[2]
             for name in _matching(words[1:], variables, where):
@@ -50,7 +51,8 @@ def parse(text: str, file: str, variables: Collection[str]) -> Knowledge:
 def _lines(text: str, file: str) -> Iterator[tuple[str, list[str]]]:
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         words = [double or single or bare for double, single, _, bare in _WORD.findall(line)]
-        if words := [word for word in words if word]:
+        words = [word for word in words if word]
+        if words:
             yield f"{file}, line {number}", words
 
 

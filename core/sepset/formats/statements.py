@@ -25,7 +25,8 @@ def parse(text: str, file: str) -> tuple[list[str], list[Statement]]:
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         where = f"{file}, line {number}"
         try:
-            if declaration := _DECLARATION.match(line):
+            declaration = _DECLARATION.match(line)
+            if declaration:
                 tokens = _Tokens(line[declaration.end() :])
                 declared |= dict.fromkeys(tokens.names())
                 tokens.expect("")

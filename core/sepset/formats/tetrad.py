@@ -45,7 +45,8 @@ def read(text: str) -> ResultData:
         if not {a, b} <= known:
             require_known([a, b], graph.nodes, "in an edge")
         add_edge(graph, a, b, *marks_of(edge_type))
-    if kind := re.search(r"^kind: (\w+)$", rest, re.MULTILINE):
+    kind = re.search(r"^kind: (\w+)$", rest, re.MULTILINE)
+    if kind:
         graph.declare(kind[1])
     return ResultData(graph)
 
@@ -53,7 +54,8 @@ def read(text: str) -> ResultData:
 def _edges(text: str) -> Iterator[tuple[str, ...]]:
     """The edges, up to the heading of the next section."""
     for line in filter(None, text.split("\n")):
-        if edge := _EDGE.fullmatch(line):
+        edge = _EDGE.fullmatch(line)
+        if edge:
             yield edge.groups()
         elif line.endswith(":"):
             return

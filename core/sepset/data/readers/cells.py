@@ -76,7 +76,8 @@ def joined(parts: Sequence[Cells]) -> Cells:
     """One column from its pieces. A word in any piece makes words of all."""
     if len(parts) == 1:
         return parts[0]
-    if len(arrays := [part for part in parts if not isinstance(part, Words)]) == len(parts):
+    arrays = [part for part in parts if not isinstance(part, Words)]
+    if len(arrays) == len(parts):
         return np.concatenate(arrays)
     index: dict[Any, int] = {}
     pieces = []

@@ -106,7 +106,8 @@ class KindInference:
             spellings[folded(label)].append(label)
             if label.lower() in _LOOKS_MISSING:
                 self.na_lookalikes[name] = label
-        if kind is None and (alike := [same for same in spellings.values() if len(same) > 1]):
+        alike = [same for same in spellings.values() if len(same) > 1]
+        if alike and kind is None:
             raise InputError(
                 f"Column {name!r} has the levels {listed(alike[0])}, which may be one. Pass "
                 "--fold-case to merge them, or name the column in --categorical to keep them apart."

@@ -164,7 +164,8 @@ def _looks_like_data(names: Row, sample: Sequence[Row], na_values: frozenset[str
     for name, *column in zip(names, *sample, strict=True):
         recurring += bool(name) and name in column
         if name not in na_values and _is_numeric(column, na_values):
-            if (value := number(name)) is None:
+            value = number(name)
+            if value is None:
                 return False  # a word above numbers
             numbers.append(value)
     if numbers and _is_series(numbers):

@@ -57,7 +57,8 @@ def read(data: Data, settings: ReadSettings) -> Reading:
         cells = sheet.columns.pop(0)  # so that only one column is ever held twice
         if name not in kept:
             continue
-        if name not in named and (reason := why_unusable(name, cells, na_values)):
+        reason = None if name in named else why_unusable(name, cells, na_values)
+        if reason:
             left_out[name] = reason
             continue
         kind = kinds.get(name, "categorical" if name in declared else None)
@@ -103,7 +104,8 @@ def _name_columns(sheet: Sheet, na_values: NaValues, no_header: bool) -> None:
     sheet.dialect["row_names"] = row_names
     sheet.names = [name or f"X{i}" for i, (name, _) in enumerate(found)]
     sheet.columns = [cells for _, cells in found]
-    if not no_header and (unnamed := [f"X{i}" for i, (name, _) in enumerate(found) if not name]):
+    unnamed = [f"X{i}" for i, (name, _) in enumerate(found) if not name]
+    if unnamed and not no_header:
         sheet.warnings.append(f"Columns without a name are called {listed(unnamed)}.")
 
 
@@ -118,12 +120,14 @@ def _choices(names: list[str], settings: ReadSettings) -> tuple[set[str], dict[s
         given = split_names(getattr(settings, option), known)
         chosen[option] = [name if name in known else tidy(name) for name in given]
         require_known(chosen[option], names, f"--{option}")
-    if both := sorted(set(chosen["categorical"]) & set(chosen["continuous"])):
+    both = sorted(set(chosen["categorical"]) & set(chosen["continuous"]))
+    if both:
         raise InputError(f"--categorical and --continuous both name {listed(both)}. Pick one.")
     kept = set(chosen["columns"] or names) - set(chosen["exclude"])
     if not kept and chosen["exclude"]:
         raise InputError("--exclude leaves no column. Exclude fewer.")
-    if repeated := [name for name, count in Counter(names).items() if count > 1 and name in kept]:
+    repeated = [name for name, count in Counter(names).items() if count > 1 and name in kept]
+    if repeated:
         raise InputError(
             f"The table has duplicate names {listed(repeated)}. Rename or --exclude them, or if "
             "the first row is data, pass --no-header."

@@ -40,7 +40,8 @@ def level(text: str) -> str:
         return text.capitalize()
     if re.fullmatch(r"[+-]?[0-9]{1,30}", text):
         return str(int(text))  # a float would round long codes
-    if (value := number(text)) is None:
+    value = number(text)
+    if value is None:
         return text
     return str(int(value) if value.is_integer() else value)
 

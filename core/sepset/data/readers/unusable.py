@@ -15,6 +15,11 @@ from sepset.data.readers.kinds import (
 )
 from sepset.data.readers.spelling import NaValues, number, tidy
 
+SAMPLED_LABELS = 200  # enough to tell what most of a column looks like
+# Dates as yyyymmdd, and Unix time in seconds and in milliseconds.
+_TIMESTAMP_RANGES = (19000101, 21001231), (5e8, 4e9), (5e11, 4e12)
+_BELOW_ANY_TIMESTAMP = 1e7
+
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt|[+-]\d\d:?\d\d)?"
 _DAY = (
@@ -34,9 +39,10 @@ def why_unusable(name: str, cells: Cells, na_values: NaValues) -> str | None:
     """What the column is, if it is no variable: empty, identifier, date or free text."""
     if not isinstance(cells, Words):
         return _judge_numbers(name, cells)
-    step = len(cells.labels) // 200 + 1
+    step = len(cells.labels) // SAMPLED_LABELS + 1
     sample = [tidy(str(label)) for label in cells.labels[::step]]
-    if not (sample := [text for text in sample if text not in na_values.words]):
+    sample = [text for text in sample if text not in na_values.words]
+    if not sample:
         return "empty"
 
     def mostly(fits: Callable[[str], object]) -> bool:
@@ -44,7 +50,8 @@ def why_unusable(name: str, cells: Cells, na_values: NaValues) -> str | None:
 
     if mostly(_DATE.fullmatch):
         return "date"
-    if (distinct := len(cells.labels)) <= MOST_NUMERIC_LEVELS:
+    distinct = len(cells.labels)
+    if distinct <= MOST_NUMERIC_LEVELS:
         return None
     if mostly(_PERIOD.fullmatch):
         return "date"
@@ -62,13 +69,16 @@ def _judge_numbers(name: str, values: Numbers) -> str | None:
     """Distinct whole numbers are often measurements, so it takes a name or an unbroken count."""
     if not is_whole(values):
         return None
-    if values.dtype.kind == "f" and not len(values := values[~np.isnan(values)]):
+    if values.dtype.kind == "f":
+        values = values[~np.isnan(values)]
+    if not len(values):
         return "empty"
     low, high = float(values.min()), float(values.max())
-    if high - low < MOST_NUMERIC_LEVELS and low < 1e7:
+    if high - low < MOST_NUMERIC_LEVELS and low < _BELOW_ANY_TIMESTAMP:
         return None
-    stamps = (19000101, 21001231), (5e8, 4e9), (5e11, 4e12)  # yyyymmdd, and seconds or ms of Unix
-    if _DATE_NAME.search(name) and any(first <= low <= high <= last for first, last in stamps):
+    if _DATE_NAME.search(name) and any(
+        first <= low <= high <= last for first, last in _TIMESTAMP_RANGES
+    ):
         return "date"
     if _ID_NAME.search(name):
         return "identifier" if len(pd.unique(values)) > MOST_NUMERIC_LEVELS else None

@@ -29,8 +29,10 @@ def plot_path(report: Report, path: FilePath) -> bytes:
     figure = Figure(figsize=(6.4, 4.8), layout="constrained")
     above, below = figure.subplots(2, sharex=True)
     penalties = [point["lambda"] for point in report["path"]]
-    for axes, key, label in (above, "score", _SCORES[report["select"]]), (below, "edges", "edges"):
-        axes.plot(penalties, [point[key] for point in report["path"]], "o-", ms=3, color="#334155")
+    scores = [point["score"] for point in report["path"]]
+    edges = [point["edges"] for point in report["path"]]
+    for axes, values, label in (above, scores, _SCORES[report["select"]]), (below, edges, "edges"):
+        axes.plot(penalties, values, "o-", ms=3, color="#334155")
         axes.axvline(report["lambda"], color="#c2410c", linestyle="--")
         axes.set_ylabel(label)
         axes.spines[["top", "right"]].set_visible(False)

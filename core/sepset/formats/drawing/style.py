@@ -59,8 +59,9 @@ _NOT_IMPLIED = _WitnessLook(
 
 def graph_style(result: ResultData) -> Style:
     graph = result.graph
-    style: Style = {"kind": graph.kind, "pad": 0.15, "fontname": "Helvetica"}
-    if graph.kind == "undirected":
+    kind = graph.kind
+    style: Style = {"kind": kind, "pad": 0.15, "fontname": "Helvetica"}
+    if kind == "undirected":
         style |= {"layout": "neato", "overlap": "false", "splines": "true", "sep": "+8"}
     else:
         style |= {"nodesep": 0.3, "ranksep": 0.45}
