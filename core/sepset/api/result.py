@@ -84,7 +84,8 @@ class Result(ResultData):
         import pandas as pd
 
         nodes = self.graph.nodes
-        return pd.DataFrame(matrix.adjacency_matrix(self.graph), index=nodes, columns=nodes)
+        rows = list(matrix.adjacency_matrix(self.graph))
+        return pd.DataFrame(rows, index=nodes, columns=nodes)
 
     def _repr_svg_(self) -> str | None:
         return self.render("svg").decode() if graphviz_found() else None

@@ -3,6 +3,8 @@
 A PAG has more marks than that can show, and takes the codes of pcalg's `amat.pag`.
 """
 
+from collections.abc import Iterator
+
 from sepset.base.cells import from_csv, shield, to_csv
 from sepset.base.errors import InputError
 from sepset.formats.building import Arc, add_arcs, add_edge, number
@@ -19,14 +21,14 @@ def write(result: ResultData) -> str:
     graph = result.graph
     names = [shield(node) for node in graph.nodes]
     rows = ([name, *row] for name, row in zip(names, adjacency_matrix(graph), strict=True))
-    return to_csv([[graph.kind, *names], *rows])
+    return to_csv([[graph.kind, *names]]) + to_csv(rows)
 
 
-def adjacency_matrix(graph: Graph) -> list[list[float]]:
+def adjacency_matrix(graph: Graph) -> Iterator[list[float]]:
     """A row and a column for each node, in the graph's order."""
     cells = _mark_codes(graph) if graph.kind == "pag" else _weights(graph)
     nodes = graph.nodes
-    return [[cells.get((a, b), 0) for b in nodes] for a in nodes]
+    return ([cells.get((a, b), 0) for b in nodes] for a in nodes)
 
 
 def _mark_codes(graph: Graph) -> Cells:
