@@ -32,10 +32,6 @@ def all_below(size: int) -> Bits:
     return (1 << size) - 1
 
 
-def contains(some: Bits, v: int) -> bool:
-    return (some >> v) & 1 == 1
-
-
 def is_subset(some: Bits, of: Bits) -> bool:
     return not some & ~of
 

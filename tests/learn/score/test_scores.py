@@ -16,6 +16,7 @@ from sepset.api.inputs import read_table
 from sepset.base.bitsets import bits, members
 from sepset.base.clock import Clock
 from sepset.learn.score.local import IMPOSSIBLE, LocalScore, Question, Scoring
+from sepset.learn.score.registry import SCORES, ScoreDefinition
 from sepset.options import TableOptions
 
 names = st.sampled_from(["auto", "bdeu", "bic", "k2"])
@@ -74,6 +75,16 @@ def test_scores_with_continuous_columns_equal_their_closed_forms(dag, seed, kind
     frame = sample(seed, kind, len(dag.nodes)).set_axis(dag.nodes, axis=1)
     found = score_of(frame, dag, score=name, edge_penalty=0)
     assert found == pytest.approx(dag_score(frame, dag, name), abs=1e-5)
+
+
+def test_a_new_score_is_one_function_and_one_registration(monkeypatch):
+    def jeffreys(column, ess):
+        return [[0.5] * len(column.levels)]
+
+    monkeypatch.setitem(SCORES, "jeffreys", ScoreDefinition(jeffreys))
+    table = read_table(pd.DataFrame({"coin": list("hht"), "other": list("aba")}), TableOptions())
+    score = LocalScore(table, Scoring("jeffreys"), Clock())
+    assert score.of(0, bits([])) == pytest.approx(log(0.5 / 1 * 1.5 / 2 * 0.5 / 3))
 
 
 def test_k2_score_of_the_example_of_cooper_and_herskovits():

@@ -1,7 +1,7 @@
 """From a table to a result, by a search on a score."""
 
 from collections import Counter
-from typing import Any
+from typing import cast
 
 from sepset.base.bitsets import Bits
 from sepset.base.errors import InputError, listed, require_known
@@ -21,6 +21,7 @@ from sepset.learn.score.local import LocalScore, Scoring
 from sepset.learn.score.network import as_dag, explain_pair
 from sepset.learn.score.rules import Rules
 from sepset.learn.score.ties import move_edges_to_first_twin
+from sepset.results.reports import Report, SourceReport
 from sepset.results.result import ResultData
 
 
@@ -44,7 +45,7 @@ def learn_hybrid(
         parents = search.run(score.nodes_named(order))
     for names in twins(score.columns):
         parents = move_edges_to_first_twin(parents, score.nodes_named(names), rules)
-    details = {"rounds": search.rounds, "tests": search.ledger.summary(len(table.names))}
+    details: Report = {"rounds": search.rounds, "tests": search.ledger.summary(len(table.names))}
     return _result(complete, context, score, rules, parents, details, dag)
 
 
@@ -71,7 +72,7 @@ def learn_k2(
     for ends, notes in context.notes.items():
         first, second = sorted(ends, key=order.index)
         notes.append(f"{first} comes before {second} in the order.")
-    details = {"order": order, "tests": Ledger().summary(len(table.names))}
+    details: Report = {"order": order, "tests": Ledger().summary(len(table.names))}
     return _result(complete, context, score, rules, parents, details, dag)
 
 
@@ -109,14 +110,14 @@ def _result(
     score: LocalScore,
     rules: Rules,
     parents: list[Bits],
-    details: dict[str, Any],
+    details: Report,
     wants_dag: bool,
 ) -> ResultData:
     """The graph of these parents, with a report that includes the search's own `details`."""
     knowledge = context.knowledge
     dag = as_dag(table.names, parents, score, rules, knowledge)
-    report = {
-        **table.describe(),
+    report: Report = {
+        **cast(SourceReport, table.describe()),
         "score": score.describe(parents),
         "score_evaluations": score.evaluations,
         **details,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import e, log, pi
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from sepset.base.rounding import rounded
 from sepset.data.encode import as_bitsets, as_correlations
 from sepset.data.table import Column, Table
 from sepset.learn.score.registry import SCORES, Priors
+from sepset.results.reports import ScoreReport
 
 IMPOSSIBLE = _kernels.Scorer.impossible
 """The score of a family with too many parents for its rows: finite, but below any real score."""
@@ -160,11 +161,11 @@ class LocalScore:
         self._kernel.screen(nodes, parents, asked, scores, self.clock.tick)
         return scores
 
-    def describe(self, parents: Sequence[Bits]) -> dict[str, Any]:
+    def describe(self, parents: Sequence[Bits]) -> ScoreReport:
         """What a report says about this DAG's score."""
         continuous = [column for column in self.columns if not column.levels]
         value = self.total(parents) + sum(map(_marginal_log_likelihood, continuous))
-        report: dict[str, Any] = {
+        report: ScoreReport = {
             "name": self._name,
             "value": rounded(value, 12),
             "edge_penalty": rounded(self._edge_penalty),
