@@ -72,7 +72,7 @@ def kite_model(frame, space):
 def test_laplace_matches_its_formula(space):
     frame = dense_table(3)
     features, states = kite_model(frame, space)
-    rows, precision = len(frame), 4.0 * features.spread(~features.free)
+    rows, precision = len(frame), 4.0 * features.per_feature(~features.free)
 
     def cost(weights):
         value, gradient = states.loss("exact", weights)

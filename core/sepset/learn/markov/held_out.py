@@ -1,7 +1,6 @@
 """Scoring a model on rows that it was not fitted to."""
 
 from math import log
-from typing import Any
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from sepset.data.table import Table
 from sepset.learn.markov.model.design import Design
 from sepset.learn.markov.model.features import Fit
 from sepset.learn.markov.problem import LogLinearProblem
+from sepset.results.reports import Evaluation
 
 
 class HeldOutRows:
@@ -35,18 +35,23 @@ class HeldOutRows:
 
     def evaluate(
         self, fit: Fit, likelihood: str, elimination: dict[int, int] | None = None
-    ) -> dict[str, Any]:
+    ) -> Evaluation:
         """The pseudo-log-likelihood, and the log-likelihood too if the fit used the exact one.
 
         `elimination` is one that covers the model, if the learner has it.
         """
         variables = len(self._problem.table.columns)
-        pseudo = self._mean_log_likelihood(fit, "pseudo", elimination)
-        scores = {"pll_per_variable": rounded(pseudo / variables)}
-        if likelihood == "exact":
-            exact = self._mean_log_likelihood(fit, "exact", elimination)
-            scores["log_likelihood_per_row"] = rounded(exact)
-        return {**scores, "rows": self.design.rows, "rows_skipped": self._skipped}
+        pll = rounded(self._mean_log_likelihood(fit, "pseudo", elimination) / variables)
+        rows = self.design.rows
+        if likelihood != "exact":
+            return Evaluation(pll_per_variable=pll, rows=rows, rows_skipped=self._skipped)
+        exact = rounded(self._mean_log_likelihood(fit, "exact", elimination))
+        return Evaluation(
+            pll_per_variable=pll,
+            log_likelihood_per_row=exact,
+            rows=rows,
+            rows_skipped=self._skipped,
+        )
 
     def _mean_log_likelihood(
         self, fit: Fit, likelihood: str, elimination: dict[int, int] | None

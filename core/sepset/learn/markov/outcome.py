@@ -1,17 +1,18 @@
 """From fitted weights to a result, and to the reasons for its edges."""
 
-from typing import Any
+from typing import cast
 
 from sepset.graph.graph import Graph, Pair
 from sepset.learn.markov.model.export import network_of
 from sepset.learn.markov.model.features import Fit
-from sepset.learn.markov.model.space import Space
+from sepset.learn.markov.model.space import FeatureSpace
 from sepset.learn.markov.problem import LogLinearProblem
+from sepset.results.reports import Report
 from sepset.results.result import ResultData
 
 
 def result_of(
-    problem: LogLinearProblem, fit: Fit, space: Space, report: dict[str, Any]
+    problem: LogLinearProblem, fit: Fit, space: FeatureSpace, report: Report
 ) -> ResultData:
     """The network, its graph, and the learner's report with the table's facts and warnings."""
     network = network_of(fit, space, problem.table)
@@ -19,7 +20,8 @@ def result_of(
     for a, b in problem.knowledge.required_edges:  # even at a constant column
         graph.join(a, b)
         graph.attributes(a, b).setdefault("weight", 0.0)
-    report = {**problem.table.describe(), **report, "warnings": problem.warnings}
+    table_facts = cast(Report, problem.table.describe())
+    report = {**table_facts, **report, "warnings": problem.warnings}
     return ResultData(graph, report, model=network)
 
 

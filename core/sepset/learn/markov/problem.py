@@ -8,12 +8,12 @@ from sepset.graph.patterns import moral_graph
 from sepset.learn.context import Context
 from sepset.learn.markov.model.design import Design
 from sepset.learn.markov.model.diagnostics import design_warnings
-from sepset.learn.markov.model.features import Group
-from sepset.learn.markov.model.space import Space
+from sepset.learn.markov.model.space import FeatureSpace
 from sepset.learn.markov.objectives.exact import ExactLikelihood
 from sepset.learn.markov.objectives.gaussian import GaussianLikelihood
 from sepset.learn.markov.objectives.objective import Objective
 from sepset.learn.markov.objectives.pseudo import PseudoLikelihood
+from sepset.models.inference.elimination import Scope
 
 
 class LogLinearProblem:
@@ -35,11 +35,11 @@ class LogLinearProblem:
         self.warnings += design_warnings(self.design)
         self._by_factor = not indicators
 
-    def space(self, order: int, design: Design | None = None) -> Space:
+    def space(self, order: int, design: Design | None = None) -> FeatureSpace:
         """The features over at most `order` variables that the knowledge allows."""
         if order > 2 and "continuous" in self.kinds:
             raise InputError("Continuous columns allow pairwise features only. Use --order 2.")
-        return Space(
+        return FeatureSpace(
             design or self.design,
             order,
             self._by_factor,
@@ -60,7 +60,7 @@ class LogLinearProblem:
             kind = ExactLikelihood
         return kind(design or self.design, self.context.clock, self.context.threads)
 
-    def initial_scopes(self, init: Graph | None, space: Space) -> list[Group]:
+    def initial_scopes(self, init: Graph | None, space: FeatureSpace) -> list[Scope]:
         """The edges of the graph to start from. A directed graph stands for its moral graph."""
         if init is None:
             return []

@@ -1,88 +1,130 @@
 """Cheap estimates of what adding or removing a group of features does to the log-likelihood."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from itertools import islice
+from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
 from sepset.base.arrays import Indices, Vector
-from sepset.learn.markov.greedy.scores import Likelihood, Scored
+from sepset.learn.markov.frontier import Frontier, candidate_gradients, ranked, steepness
+from sepset.learn.markov.greedy.scores import LikelihoodScore, ScoredFit
 from sepset.learn.markov.model.features import Group
-from sepset.learn.markov.model.space import Frontier, ranked
+from sepset.learn.markov.model.space import FeatureSpace
 
 SHORTLIST = 3000
-"""So many of the steepest groups of each size get an estimate, in one step."""
+"""So many of the steepest candidates of each size get an estimate, in one step."""
+SHORTLIST_PER_UNIT = 20
+"""In a wide table the shortlist grows, so that each unit can have so many candidates."""
+MOST_SHORTFALL = 100
+"""The model's probability of a cell is taken to be at most so many times below the data's. A
+lower estimate only shows that their margins differ."""
 
 
-class Gains:
-    def __init__(self, score: Likelihood) -> None:
-        self._score, self._space, self._design = score, score.space, score.space.design
-        self._units = [self._unit(unit) for unit in range(self._space.units)]
+class _UnitStates(NamedTuple):
+    """A unit's states: a variable's levels, or off and on for an indicator."""
+
+    codes: Indices  # its state in each distinct row
+    inverse_basis: Vector
+    """Columns × states. If the states' probabilities change by Δp, the columns' means change by
+    Δm = Δp basis. This matrix undoes that: Δp = Δm inverse_basis."""
+
+
+class GainEstimator:
+    """Estimates, in nats over all rows, that need no refit."""
+
+    def __init__(self, score: LikelihoodScore) -> None:
+        space = score.space
+        self._score = score
+        self._space = space
+        self._design = space.design
+        self._states = [_states_of(space, unit) for unit in range(space.unit_count)]
         self._tables: dict[Group, Vector] = {}
-        starts = [self._space.columns_of(unit).start for unit in range(self._space.units)]
-        self._scales = np.sqrt(self._design.variances[starts])
-        if self._space.by_factor:  # contrasts have a mean variance of 1
-            self._scales[:] = 1
-
-    def _unit(self, unit: int) -> tuple[Indices, Vector]:
-        """Its state in each row, and what takes its columns' means back to its states' shares."""
-        if not self._space.by_factor:
-            return (self._design.values[unit] > 0).astype(np.int16), np.array([[-1.0, 1.0]])
-        basis = self._design.variables[unit].basis
-        return self._design.codes[unit], np.linalg.pinv(basis - basis.mean(axis=0))
+        if space.by_factor:  # contrasts have a mean variance of 1
+            self._deviations = np.ones(space.unit_count)
+        else:
+            self._deviations = np.sqrt(self._design.variances[: space.unit_count])
 
     def of_adding(
-        self, model: Scored, contexts: Iterable[list[Group]], known: Collection[Group]
+        self, model: ScoredFit, stems_by_size: Iterable[list[Group]], known: Collection[Group]
     ) -> dict[Group, float]:
-        """For the most promising groups that are one of the contexts and one unit more."""
-        space, gains = self._space, {}
-        for some in contexts:
-            gradients = space.gradients(model.loss, model.fit.weights, some)
-            spreads = self._scales[np.array(some)].prod(axis=1)[:, None] * self._scales
-            steepness = space.steepness(gradients, some).figures
-            bar = steepness > self._score.penalty.lasso  # else its weights would stay at zero
-            frontier = Frontier(some, steepness * bar / spreads)
-            features = space.features(some)
-            rows = dict(
-                zip(some, map(slice, features.starts, features.sizes.cumsum()), strict=True)
-            )
-            for _, group in islice(ranked([frontier], 0, known), max(SHORTLIST, 20 * space.units)):
-                axis = next(i for i in range(len(group)) if group[:i] + group[i + 1 :] in rows)
-                context, unit = group[:axis] + group[axis + 1 :], group[axis]
-                gradient = gradients[rows[context], space.columns_of(unit)]
-                gains[group] = self._gain((*context, unit), gradient)
+        """For the most promising candidates on the stems, other than the `known` groups."""
+        space = self._space
+        shortlist = max(SHORTLIST, SHORTLIST_PER_UNIT * space.unit_count)
+        gains = {}
+        for stems in stems_by_size:
+            gradients = candidate_gradients(space, model.loss, model.fit.weights, stems)
+            rows_of = space.features(stems).spans()
+            frontier = self._standardised(steepness(space, gradients, stems))
+            for _, group in islice(ranked([frontier], 0, known), shortlist):
+                stem, unit = _split(group, rows_of)
+                gradient = gradients[rows_of[stem], space.columns_of(unit)]
+                gains[group] = self._gain((*stem, unit), gradient)
         return gains
 
-    def _gain(self, units: Group, gradient: Vector) -> float:
-        """The divergence between the data's table of these units and the model's.
+    def of_removing(self, model: ScoredFit) -> dict[Group, float]:
+        """To second order, with the other weights left as they are: -M/2 Σ h_k θ_k².
 
-        That is what fitting this table alone would gain. The model's table is taken to have the
-        data's margins, so that the gradient gives the rest. For two variables that nothing joins
-        yet, the result is their mutual information.
+        M is the number of rows, and h_k the loss's curvature along the group's weight θ_k.
         """
-        uses, observed = self._score.objective.uses(len(units)), self._table(units)
-        excess = gradient.ravel() / uses
-        for unit in units:
-            to_states = self._units[unit][1]
-            excess = excess.reshape(len(to_states), -1).T @ to_states
-        floor = observed / 100  # the margins are off if it comes to this
-        expected = np.maximum(observed + excess.ravel(), floor)
+        features, weights = model.fit
+        quadratic = features.group_sums(model.loss.curvature(weights) * weights**2)
+        gains = -quadratic * self._design.rows / 2
+        return dict(zip(features.groups, gains.tolist(), strict=True))
+
+    def _standardised(self, frontier: Frontier) -> Frontier:
+        """Each gradient over its feature's standard deviation, so that rare levels can compete."""
+        stem_deviations = self._deviations[np.array(frontier.stems)].prod(axis=1)
+        deviations = stem_deviations[:, None] * self._deviations
+        leaves_zero = frontier.values > self._score.penalty.lasso
+        return Frontier(frontier.stems, frontier.values * leaves_zero / deviations)
+
+    def _gain(self, units: Group, gradient: Vector) -> float:
+        """M times the divergence Σ p log(p/q) + Σ q - 1, over the joint states of the units.
+
+        Here p is the data's table and q the model's, so this is what fitting that table alone
+        would gain. The two are taken to have the same margins, so that the gradient gives q - p.
+        For two variables that nothing joins yet, the divergence is their mutual information.
+        """
+        multiplicity = self._score.objective.multiplicity(len(units))
+        observed = self._observed_table(units)
+        excess = gradient.ravel() / multiplicity
+        for unit in units:  # turn the first axis from columns into states, and move it to the end
+            inverse_basis = self._states[unit].inverse_basis
+            excess = excess.reshape(len(inverse_basis), -1).T @ inverse_basis
+        expected = np.maximum(observed + excess.ravel(), observed / MOST_SHORTFALL)
         seen = observed > 0
         divergence = observed[seen] @ np.log(observed[seen] / expected[seen]) + expected.sum() - 1
-        if lasso := self._score.penalty.lasso:
+        lasso = self._score.penalty.lasso
+        if lasso:  # it shortens the gradient, and the gain goes with the gradient's square
             divergence *= max(1 - lasso / np.sqrt(np.mean(gradient**2)), 0) ** 2
-        return float(uses * self._design.rows * divergence)
+        return float(multiplicity * self._design.rows * divergence)
 
-    def _table(self, units: Group) -> Vector:
+    def _observed_table(self, units: Group) -> Vector:
+        """The share of the rows in each joint state of the units."""
         if units not in self._tables:
-            codes, to_states = zip(*(self._units[unit] for unit in units), strict=True)
-            shape = [matrix.shape[1] for matrix in to_states]
-            cells = np.ravel_multi_index(codes, shape)
-            self._tables[units] = np.bincount(cells, self._design.shares, np.prod(shape))  # type: ignore[assignment]
+            states = [self._states[unit] for unit in units]
+            shape = [state.inverse_basis.shape[1] for state in states]
+            cells = np.ravel_multi_index([state.codes for state in states], shape)
+            table = np.bincount(cells, self._design.shares, minlength=prod(shape))
+            self._tables[units] = np.asarray(table, np.float64)
         return self._tables[units]
 
-    def of_removing(self, model: Scored) -> dict[Group, float]:
-        """To second order, with the other weights left as they are."""
-        features, weights = model.fit
-        losses = features.total(model.loss.curvature(weights) * weights**2) * self._design.rows / 2
-        return dict(zip(features.groups, (-losses).tolist(), strict=True))
+
+def _states_of(space: FeatureSpace, unit: int) -> _UnitStates:
+    design = space.design
+    if space.by_factor:
+        basis = design.variables[unit].basis
+        return _UnitStates(design.codes[unit], np.linalg.pinv(basis - basis.mean(axis=0)))
+    is_on = design.values[unit] > 0
+    return _UnitStates(is_on.astype(np.int16), np.array([[-1.0, 1.0]]))
+
+
+def _split(group: Group, stems: Mapping[Group, object]) -> tuple[Group, int]:
+    """A stem that the candidate grows from, and the unit that it adds."""
+    for place, unit in enumerate(group):
+        rest = group[:place] + group[place + 1 :]
+        if rest in stems:
+            return rest, unit
+    raise AssertionError("Every candidate has a stem.")

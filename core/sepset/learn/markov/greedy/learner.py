@@ -1,23 +1,23 @@
 """Learning a Markov network by local search on a score."""
 
 from math import prod
-from typing import Any
 
 from sepset.base.errors import InputError, listed
 from sepset.base.rounding import rounded
 from sepset.data.table import Table
 from sepset.graph.graph import Graph
 from sepset.learn.context import Context
-from sepset.learn.markov.greedy.hypotheses import SPACES
-from sepset.learn.markov.greedy.operators import Model, Step
+from sepset.learn.markov.greedy.cover import ChordalCover
+from sepset.learn.markov.greedy.hypotheses import HYPOTHESES, Hypothesis
 from sepset.learn.markov.greedy.scores import score_named
-from sepset.learn.markov.greedy.search import GreedySearch, Limits
-from sepset.learn.markov.greedy.width import Cover
+from sepset.learn.markov.greedy.search import FittedHypothesis, GreedySearch, Limits
 from sepset.learn.markov.held_out import HeldOutRows
-from sepset.learn.markov.model.features import Group
+from sepset.learn.markov.model.dimension import dimension
 from sepset.learn.markov.outcome import explain_edge, result_of
 from sepset.learn.markov.problem import LogLinearProblem
+from sepset.models.inference.elimination import Scope
 from sepset.models.inference.junction import MOST_CELLS
+from sepset.results.reports import Report
 from sepset.results.result import ResultData
 
 MOST_STATES_FOR_EXACT = 2**16
@@ -75,19 +75,25 @@ def learn_greedy(
         if max_treewidth is not None:
             order = min(order, max_treewidth + 1)
 
-    features = problem.space(order)
-    hypotheses = SPACES[space](features)
-    structure_score = score_named(score, problem.objective(likelihood), features, penalty, strength)
+    feature_space = problem.space(order)
+    hypotheses = HYPOTHESES[space](feature_space)
+    structure_score = score_named(
+        score, problem.objective(likelihood), feature_space, penalty, strength
+    )
     search = GreedySearch(hypotheses, structure_score, limits)
     context.clock.stage = "searching"
-    start = Step(hypotheses.closure(features.groups_over(edges)), cover)
+    start = Hypothesis(hypotheses.closure(feature_space.groups_over(edges)), cover)
     best = search.run(start, restarts, context.seed)
 
-    report = {"likelihood": likelihood, "space": space, **_search_report(search, best, score)}
+    report: Report = {
+        "likelihood": likelihood,
+        "space": space,
+        **_search_report(search, best, score),
+    }
     if evaluation_rows is not None:
-        elimination = best.cover.later if best.cover else None
+        elimination = best.hypothesis.elimination
         report["evaluation"] = evaluation_rows.evaluate(best.scored.fit, likelihood, elimination)
-    result = result_of(problem, best.scored.fit, features, report)
+    result = result_of(problem, best.scored.fit, feature_space, report)
     within_bound = "" if cover is None else " within the bound on the treewidth"
     if_absent = f"No step that adds it raised the score{within_bound}."
     for ends, notes in context.notes.items():
@@ -104,7 +110,7 @@ def _require_categorical(table: Table) -> None:
         )
 
 
-def _first_edges(problem: LogLinearProblem, init: Graph | None) -> list[Group]:
+def _first_edges(problem: LogLinearProblem, init: Graph | None) -> list[Scope]:
     """The required edges and those of the initial graph, without the forbidden ones."""
     pairs = problem.space(2)
     edges = {*problem.initial_scopes(init, pairs), *pairs.required}
@@ -116,8 +122,8 @@ def _plan_inference(
     max_treewidth: int | None,
     limits: Limits,
     levels: list[int],
-    edges: list[Group],
-) -> tuple[str, Cover | None]:
+    edges: list[Scope],
+) -> tuple[str, ChordalCover | None]:
     """Which likelihood to use, and the cover that keeps the graph narrow, if it has to be."""
     if max_treewidth is None and likelihood == "pseudo":
         return "pseudo", None
@@ -130,7 +136,7 @@ def _plan_inference(
             f"At --max-treewidth {max_treewidth}, one clique has over {MOST_CELLS:,} cells. Lower "
             "it, or leave it out to use the pseudo-likelihood."
         )
-    cover = Cover.empty(levels, widest).plus(edges)
+    cover = ChordalCover.empty(levels, widest).plus(edges)
     if max_treewidth is None and likelihood is None:
         stays_cheap = prod(levels) <= MOST_STATES_FOR_EXACT or limits.steps == 0
         return ("exact", cover) if cover and stays_cheap else ("pseudo", None)
@@ -142,7 +148,7 @@ def _plan_inference(
     return likelihood or "exact", cover
 
 
-def _largest_clique(levels: list[int], edges: list[Group]) -> int:
+def _largest_clique(levels: list[int], edges: list[Scope]) -> int:
     """The size of the first graph's largest clique. One that is too large to fit is refused."""
     import networkx as nx
 
@@ -158,20 +164,20 @@ def _largest_clique(levels: list[int], edges: list[Group]) -> int:
     return largest
 
 
-def _search_report(search: GreedySearch, best: Model, score_name: str) -> dict[str, Any]:
+def _search_report(search: GreedySearch, best: FittedHypothesis, score_name: str) -> Report:
     features = best.scored.fit.features
-    report = {
+    report: Report = {
         "order": search.space.order,
         "score": {"name": score_name, "value": rounded(best.score, SCORE_DIGITS)},
         "log_likelihood": rounded(best.scored.log_likelihood, SCORE_DIGITS),
-        "dimension": sum(search.space.dimensions(features).values()),
+        "dimension": dimension(search.space, features),
         "active_features": len(features.columns),
         "steps": search.steps,
-        "candidates_scored": search.operators.candidates,
+        "candidates_scored": search.operators.estimated,
         "refits": search.score.refits,
     }
     if score_name in ("laplace", "map"):
         report["lambda"] = search.score.penalty.strength
-    if best.cover:
-        report["treewidth"] = best.cover.width
+    if best.hypothesis.cover:
+        report["treewidth"] = best.hypothesis.cover.width
     return report

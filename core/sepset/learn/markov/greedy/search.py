@@ -4,97 +4,144 @@ from collections import deque
 from dataclasses import dataclass
 from itertools import chain
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
-from sepset.learn.markov.greedy.hypotheses import FeatureSpace, Structure
-from sepset.learn.markov.greedy.operators import Model, Operators, Step
-from sepset.learn.markov.greedy.scores import Likelihood
-from sepset.learn.markov.l1.solver import TOLERANCE
+from sepset.learn.markov.greedy.hypotheses import FeatureHypotheses, Hypothesis, Structure
+from sepset.learn.markov.greedy.operators import Operator, Operators
+from sepset.learn.markov.greedy.scores import LikelihoodScore, ScoredFit
 from sepset.learn.markov.model.features import Fit, Group
+from sepset.learn.markov.objectives.descent import TOLERANCE
 
-SHAKE = 0.3
+RESTART_REMOVAL_SHARE = 0.3
 """The share of the best model's removable groups that a restart goes without."""
+SEARCH_TOLERANCE = 0.02
+"""During the search, weights are fitted to this share of a gradient's standard error, 1/√rows."""
 
 
 @dataclass
 class Limits:
+    """When the search ends."""
+
     steps: float
+    """The most steps in all, which may be infinite."""
     min_gain: float
+    """The least rise of the score that counts as an improvement."""
     tabu: int
+    """For so many steps a change is not undone, and the search goes on without improvement."""
+
+
+class FittedHypothesis(NamedTuple):
+    hypothesis: Hypothesis
+    scored: ScoredFit
+
+    @property
+    def score(self) -> float:
+        return self.scored.score
 
 
 class GreedySearch:
-    def __init__(self, hypotheses: FeatureSpace, score: Likelihood, limits: Limits) -> None:
-        self.hypotheses, self.score, self.limits = hypotheses, score, limits
-        self.space, self.clock = score.space, score.objective.clock
-        self._base = self.space.independent()
-        self.fixed = hypotheses.closure(g for g in self._base.features.groups if len(g) > 1)
-        self.operators = Operators(hypotheses, score, self.fixed)
+    def __init__(
+        self, hypotheses: FeatureHypotheses, score: LikelihoodScore, limits: Limits
+    ) -> None:
+        self.score = score
+        self.space = score.space
         self.steps = 0
-        self._tolerance = 0.02 / sqrt(score.rows)  # far below a gradient's noise
+        self._hypotheses = hypotheses
+        self._limits = limits
+        self._tolerance = SEARCH_TOLERANCE / sqrt(score.rows)
+        self._independent = self.space.independent()
+        self.operators = Operators(
+            hypotheses, score, required=self._structure_of(self._independent)
+        )
 
-    def run(self, start: Step, restarts: int, seed: int) -> Model:
+    def run(self, start: Hypothesis, restarts: int, seed: int) -> FittedHypothesis:
+        """The best of all climbs, with its weights fitted in full."""
         rng = np.random.default_rng(seed)
-        best = self.climb(self.fitted(start, self._base))
+        best = self.climb(self._fitted(start, self._independent, self._tolerance))
         for _ in range(restarts):
             if self._may_go_on():
-                other = self.climb(self._shaken(best, rng))
-                best = other if other.score > best.score + self.limits.min_gain else best
-        return self.fitted(Step(best.structure, best.cover), best.scored.fit, TOLERANCE)
+                other = self.climb(self._perturbed(best, rng))
+                if self._improves(other, best):
+                    best = other
+        return self._fitted(best.hypothesis, best.scored.fit, TOLERANCE)
 
-    def climb(self, model: Model) -> Model:
-        """Apply the best operators until the score has gained too little for `tabu` steps."""
-        best, setbacks, most = model, 0, len(self.space.allowed) ** 2
-        tabu: deque[list[Group]] = deque(maxlen=self.limits.tabu)
-        operators = None
-        while setbacks <= self.limits.tabu and self._may_go_on():
-            operators = operators or self.operators.estimate(model)
+    def climb(self, current: FittedHypothesis) -> FittedHypothesis:
+        """Apply the best operators, until more than `tabu` steps in a row bring no improvement.
+
+        A refit is the dear part, so a step applies a batch of operators.
+        """
+        best = current
+        setbacks = 0
+        largest_batch = len(self.space.design.variables) ** 2
+        batch = largest_batch
+        tabu: deque[list[Group]] = deque(maxlen=self._limits.tabu)
+        operators: list[Operator] = []
+        while setbacks <= self._limits.tabu and self._may_go_on():
+            if not operators:
+                operators = self.operators.estimate(current.hypothesis.structure, current.scored)
             barred = set(chain.from_iterable(tabu))
             allowed = [operator for operator in operators if operator.group not in barred]
-            step, applied = self.operators.apply(model, allowed, most)
+            hypothesis, applied = self.operators.apply(current.hypothesis, allowed, batch)
             if not applied:
                 break
             self.steps += 1
-            moved = self.fitted(step, model.scored.fit)
-            self.operators.learn_from(applied, model, moved)
-            if len(applied) > 1 and moved.score < model.score:  # they got in each other's way
-                most = len(applied) // 2
+            moved = self._fitted(hypothesis, current.scored.fit, self._tolerance)
+            likelihood_gain = moved.scored.log_likelihood - current.scored.log_likelihood
+            self.operators.calibrate(applied, likelihood_gain)
+            if len(applied) > 1 and moved.score < current.score:
+                batch = len(applied) // 2  # they got in each other's way, so try again with fewer
                 continue
-            model, operators, most = moved, None, min(2 * most, len(self.space.allowed) ** 2)
+
+            current = moved
+            operators = []
+            batch = min(2 * batch, largest_batch)
             tabu.append([operator.group for operator in applied])
-            setbacks = 0 if model.score > best.score + self.limits.min_gain else setbacks + 1
-            best = best if setbacks else model
+            if self._improves(current, best):
+                best = current
+                setbacks = 0
+            else:
+                setbacks += 1
         return best
 
-    def fitted(self, step: Step, near: Fit, tolerance: float | None = None) -> Model:
-        """Optimise the weights from where they are, and drop the inactive features."""
-        self.score.objective.elimination = step.cover.later if step.cover else None
-        start = self._carried(step.structure, near)
-        scored = self.score.optimised(start, tolerance or self._tolerance)
+    def _fitted(self, hypothesis: Hypothesis, near: Fit, tolerance: float) -> FittedHypothesis:
+        """Optimise the weights, starting from a nearby fit. Drop what a lasso sets to zero."""
+        self.score.objective.elimination = hypothesis.elimination
+        scored = self.score.optimised(self._warm_start(hypothesis.structure, near), tolerance)
         if self.score.penalty.lasso:
-            active = (group for group in scored.fit.active().features.groups if len(group) > 1)
-            if inactive := step.structure - self.hypotheses.closure(active):
-                return self.fitted(self.operators.without(inactive, step), scored.fit, tolerance)
-        return Model(*step, scored)
+            inactive = hypothesis.structure - self._structure_of(scored.fit.active())
+            if inactive:
+                smaller = self.operators.without(inactive, hypothesis)
+                return self._fitted(smaller, scored.fit, tolerance)
+        return FittedHypothesis(hypothesis, scored)
 
-    def _carried(self, structure: Structure, near: Fit) -> Fit:
-        """The structure's features, with the weights that they have in another fit, or 0."""
-        groups = structure.difference(self._base.features.groups)
-        fit = self._base.plus(
-            self.space.features(sorted(groups, key=lambda g: (self.space.scope(g), g)))
-        )
-        old = dict(
-            zip(near.features.groups, np.split(near.weights, near.features.starts[1:]), strict=True)
-        )
-        sizes = zip(fit.features.groups, fit.features.sizes, strict=True)
-        return Fit(fit.features, np.concatenate([old.get(g, np.zeros(size)) for g, size in sizes]))
+    def _structure_of(self, fit: Fit) -> Structure:
+        return self._hypotheses.closure(group for group in fit.features.groups if len(group) > 1)
 
-    def _shaken(self, model: Model, rng: np.random.Generator) -> Model:
-        gone = [g for g in sorted(self.operators.removals(model.structure)) if rng.random() < SHAKE]
-        self.operators.forget_width_near(map(self.space.scope, model.structure))
-        step = self.operators.without(gone, Step(model.structure, model.cover))
-        return self.fitted(step, model.scored.fit)
+    def _warm_start(self, structure: Structure, near: Fit) -> Fit:
+        """The structure's features, with the weights that they have in another fit, or else 0."""
+        free = self._independent.features
+        others = structure.difference(free.groups)
+        by_scope = sorted(others, key=lambda group: (self.space.scope(group), group))
+        features = free + self.space.features(by_scope)
+        weights = np.zeros(len(features.columns))
+        old_spans = near.features.spans()
+        for group, span in features.spans().items():
+            if group in old_spans:
+                weights[span] = near.weights[old_spans[group]]
+        return Fit(features, weights)
+
+    def _perturbed(self, best: FittedHypothesis, rng: np.random.Generator) -> FittedHypothesis:
+        structure = best.hypothesis.structure
+        removable = sorted(self.operators.removals(structure))
+        removed = [group for group in removable if rng.random() < RESTART_REMOVAL_SHARE]
+        self.operators.retry_edges_near(map(self.space.scope, structure))
+        smaller = self.operators.without(removed, best.hypothesis)
+        return self._fitted(smaller, best.scored.fit, self._tolerance)
+
+    def _improves(self, new: FittedHypothesis, best: FittedHypothesis) -> bool:
+        return new.score > best.score + self._limits.min_gain
 
     def _may_go_on(self) -> bool:
-        return self.steps < self.limits.steps and self.clock.tick()
+        return self.steps < self._limits.steps and self.score.objective.clock.tick()

@@ -2,22 +2,30 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any
 
 from sepset.base.rounding import rounded
 from sepset.data.table import Table
 from sepset.graph.graph import Graph
 from sepset.learn.context import Context
+from sepset.learn.markov.frontier import tries_every_group
 from sepset.learn.markov.held_out import HeldOutRows
 from sepset.learn.markov.l1.criteria import REFIT_TOLERANCE, criterion_for
 from sepset.learn.markov.l1.pac import PacTarget, pac_bound
-from sepset.learn.markov.l1.path import FIRST_RIDGE, PathPoint, best_point, first_penalty, walk_path
-from sepset.learn.markov.l1.solver import TOLERANCE, Solver
+from sepset.learn.markov.l1.path import (
+    FIRST_RIDGE,
+    PathSolution,
+    best_solution,
+    first_penalty,
+    walk_path,
+)
+from sepset.learn.markov.l1.solver import Solver
 from sepset.learn.markov.model.features import Group
-from sepset.learn.markov.model.space import Space
+from sepset.learn.markov.model.space import FeatureSpace
+from sepset.learn.markov.objectives.descent import TOLERANCE
 from sepset.learn.markov.objectives.penalty import Penalty
 from sepset.learn.markov.outcome import explain_edge, result_of
 from sepset.learn.markov.problem import LogLinearProblem
+from sepset.results.reports import PathPoint, Report
 from sepset.results.result import ResultData
 
 FINAL_REFIT_TOLERANCE = 10 * TOLERANCE
@@ -57,7 +65,7 @@ def learn_l1(
         likelihood = "exact" if problem.kinds == {"continuous"} else "pseudo"
     space = problem.space(order)
     solver = Solver(problem.objective(likelihood), space)
-    details: dict[str, Any] = {"penalty": penalty, "order": order}
+    details: Report = {"penalty": penalty, "order": order}
     if pac is not None:
         details["pac"] = pac_bound(problem.design, space.order, pac)
     hints = space.groups_over(problem.initial_scopes(init, space))
@@ -68,7 +76,7 @@ def learn_l1(
         path = _path(problem, solver, penalty, criterion, validation, hints)
         details["select"] = criterion
         details["path"] = [_point_report(point, space) for point in path]
-        best = best_point(path)
+        best = best_solution(path)
         chosen = best.penalty
         wants_refit = best.score.refitted
         solver.fit = best.fit
@@ -85,15 +93,17 @@ def learn_l1(
             "Use a larger --lambda."
         )
     refitted = wants_refit and not context.clock.expired
-    report: dict[str, Any] = {
+    report: Report = {
         "likelihood": likelihood,
         "lambda": chosen.strength,
         "kkt_violation": rounded(violation, 2),
         "converged": violation <= TOLERANCE,
-        "features_checked": "all" if space.order == 2 or space.is_small else "grown",
+        "features_checked": "all" if tries_every_group(space) else "grown",
         "refitted": refitted,
         "active_features": len(fit.weights),
-        **solver.counts,
+        "rounds": solver.counts["rounds"],
+        "gradient_checks": solver.counts["gradient_checks"],
+        "iterations": solver.counts["iterations"],
         **details,
     }
     if refitted:
@@ -117,7 +127,7 @@ def _path(
     criterion: str,
     validation: Table | None = None,
     hints: Sequence[Group] = (),
-) -> list[PathPoint]:
+) -> list[PathSolution]:
     problem.context.clock.stage = "path"
     first = first_penalty(solver, kind)
     validation_rows = None if validation is None else HeldOutRows(problem, validation)
@@ -135,11 +145,11 @@ def _refuse_if_too_wide(
     elif kind == "l2":
         fit = pseudo.solve(Penalty(ridge=FIRST_RIDGE), REFIT_TOLERANCE).fit
     else:
-        fit = best_point(_path(problem, pseudo, kind, "ebic")).fit
+        fit = best_solution(_path(problem, pseudo, kind, "ebic")).fit
     exact.objective.over(fit.features)  # builds the junction tree, or raises TooWideError
 
 
-def _point_report(point: PathPoint, space: Space) -> dict[str, Any]:
+def _point_report(point: PathSolution, space: FeatureSpace) -> PathPoint:
     scopes = {space.scope(group) for group in point.fit.features.groups}
     edges = {(a, b) for scope in scopes for a, b in combinations(scope, 2) if a != b}
     return {

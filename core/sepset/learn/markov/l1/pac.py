@@ -1,10 +1,11 @@
 """The lecture's Theorem 20.4: how much data L1 learning needs to come near the best model."""
 
 from math import ceil, log, sqrt
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sepset.base.errors import InputError
 from sepset.learn.markov.model.design import Design
+from sepset.results.reports import PacBound
 
 
 class PacTarget(NamedTuple):
@@ -18,7 +19,7 @@ class PacTarget(NamedTuple):
     """B: the largest L1 norm of the weights, among the models to compete with."""
 
 
-def pac_bound(design: Design, order: int, target: PacTarget) -> dict[str, Any]:
+def pac_bound(design: Design, order: int, target: PacTarget) -> PacBound:
     """The penalty that the theorem prescribes, and the rows that it needs.
 
     For M rows of n variables with at most d levels, and features over at most c = `order` of them,

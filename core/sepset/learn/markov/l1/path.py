@@ -23,7 +23,7 @@ LASSO_MARGIN = 1.001
 """Keeps the first lasso above the steepest gradient, even after rounding."""
 
 
-class PathPoint(NamedTuple):
+class PathSolution(NamedTuple):
     penalty: Penalty
     fit: Fit
     score: PathScore
@@ -43,18 +43,18 @@ def walk_path(
     criterion: PathCriterion,
     hints: Iterable[Group],
     warnings: list[str],
-) -> list[PathPoint]:
+) -> list[PathSolution]:
     """Solve at ever weaker penalties, until the score stops improving.
 
     `hints` are groups for the first solution to try.
     """
-    path: list[PathPoint] = []
+    path: list[PathSolution] = []
     setbacks = 0
     for step in range(MOST_PENALTIES):
         penalty = _weakened(first, DECAY**step)
         try:
             fit = solver.solve(penalty, PATH_TOLERANCE, hints if step == 0 else ()).fit
-            path.append(PathPoint(penalty, fit, criterion(penalty, fit)))
+            path.append(PathSolution(penalty, fit, criterion(penalty, fit)))
         except TooWideError:
             if not path:
                 raise
@@ -64,7 +64,7 @@ def walk_path(
                     "too wide for exact inference. Use --likelihood pseudo to go further."
                 )
             break
-        if best_point(path) is path[-1]:
+        if best_solution(path) is path[-1]:
             setbacks = 0
         elif path[-1].score != path[-2].score:  # the same score means the same model
             setbacks += 1
@@ -73,9 +73,9 @@ def walk_path(
     return path
 
 
-def best_point(path: Sequence[PathPoint]) -> PathPoint:
+def best_solution(path: Sequence[PathSolution]) -> PathSolution:
     """Of equal scores, the one at the strongest penalty."""
-    return min(path, key=lambda point: point.score.value)
+    return min(path, key=lambda solution: solution.score.value)
 
 
 def _weakened(penalty: Penalty, factor: float) -> Penalty:

@@ -5,16 +5,22 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
+from sepset.learn.markov.frontier import (
+    Frontier,
+    candidate_gradients,
+    ranked,
+    steepness,
+    stems_by_size,
+)
 from sepset.learn.markov.model.features import Fit, Group
-from sepset.learn.markov.model.space import Frontier, Space, ranked
-from sepset.learn.markov.objectives.descent import Optimum, optimise
+from sepset.learn.markov.model.space import FeatureSpace
+from sepset.learn.markov.objectives.descent import TOLERANCE, Optimum, optimise
 from sepset.learn.markov.objectives.objective import Loss, Objective
-from sepset.learn.markov.objectives.penalty import Penalty
+from sepset.learn.markov.objectives.penalty import Penalty, weak_prior
 
-TOLERANCE = 1e-6
 MOST_ROUNDS = 100
-PRIOR_VARIANCE = 25.0
-"""Of the weights in a refit. It is there to keep them finite where the data would not."""
+ENTERING_AT_FIRST = 20
+"""A round may bring in so many groups, or as many as are active if that is more."""
 
 
 class Solution(NamedTuple):
@@ -25,8 +31,9 @@ class Solution(NamedTuple):
 class Solver:
     """Each solution starts from the last, whose gradients also screen the features to bring in."""
 
-    def __init__(self, objective: Objective, space: Space, start: Fit | None = None) -> None:
-        self.objective, self.space = objective, space
+    def __init__(self, objective: Objective, space: FeatureSpace, start: Fit | None = None) -> None:
+        self.objective = objective
+        self.space = space
         self.counts: Counter[str] = Counter(rounds=0, gradient_checks=0, iterations=0)
         self.fit = start or space.independent()
         self._frontiers: list[Frontier] = []
@@ -61,11 +68,11 @@ class Solver:
 
     def gradient_of(self, pairs: Iterable[Group]) -> float:
         """The steepest among some groups of two units, at the last solution."""
-        return max((float(self._frontiers[0].figures[group]) for group in pairs), default=0.0)
+        return max((float(self._frontiers[0].values[group]) for group in pairs), default=0.0)
 
     def refit(self, fit: Fit, tolerance: float = TOLERANCE) -> Optimum:
         """The same features, without the penalty's shrinkage."""
-        prior = Penalty(ridge=1 / (PRIOR_VARIANCE * self.objective.design.rows))
+        prior = weak_prior(self.objective.design.rows)
         return self._optimise(self.objective.over(fit.features), prior, fit, tolerance)
 
     def _optimise(self, loss: Loss, penalty: Penalty, fit: Fit, tolerance: float) -> Optimum:
@@ -75,14 +82,16 @@ class Solver:
 
     def _check_gradients(self, loss: Loss, fit: Fit) -> None:
         self.counts["gradient_checks"] += 1
-        self._frontiers = [
-            self.space.steepness(self.space.gradients(loss, fit.weights, contexts), contexts)
-            for contexts in self.space.contexts(self.fit.features.groups)
-        ]
+        self._frontiers = []
+        for stems in stems_by_size(self.space, self.fit.features.groups):
+            gradients = candidate_gradients(self.space, loss, fit.weights, stems)
+            self._frontiers.append(steepness(self.space, gradients, stems))
 
     def _violators(self, lasso: float) -> list[tuple[float, Group]]:
         """The steepest inactive groups. Many correlated ones would mostly leave again."""
         if not self._frontiers:
             return []
         groups = self.fit.features.groups
-        return list(islice(ranked(self._frontiers, lasso, groups), max(len(groups), 20)))
+        return list(
+            islice(ranked(self._frontiers, lasso, groups), max(len(groups), ENTERING_AT_FIRST))
+        )

@@ -1,11 +1,10 @@
-"""A table coded for a log-linear model: a few centred numeric columns for each variable.
+"""The design matrix: a table coded for a log-linear model.
 
-Centring changes only the weights of single variables, which are never penalised, and it makes the
-optimisation far better conditioned.
+Its columns are centred. That changes only the weights of single variables, which are never
+penalised, and it makes the optimisation far better conditioned.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -14,120 +13,103 @@ from numpy.typing import NDArray
 
 from sepset.base.arrays import Indices, Vector
 from sepset.base.memory import require_memory
-from sepset.data.table import Column, Table
+from sepset.data.table import Table
+from sepset.learn.markov.model.variable import CodedVariable
 
-
-@dataclass(frozen=True)
-class Variable:
-    """A continuous variable has no levels, and one column: its values, standardised."""
-
-    name: str
-    levels: tuple[str, ...]  # commonest first, so that their names do not matter
-    frequencies: Vector
-    coding: Vector  # levels × columns, before centring
-    mean: float = 0.0
-    scale: float = 1.0
-
-    @classmethod
-    def of(cls, column: Column, indicators: bool) -> "Variable":
-        if column.levels is None:
-            values, size = np.sort(column.values), np.abs(column.values).max()
-            mean, scale = size * (values / size).mean(), size * (values / size).std()
-            return cls(column.name, (), np.empty(0), np.empty((0, 1)), float(mean), float(scale))
-        counts = np.bincount(column.values, minlength=len(column.levels))
-        order = np.argsort(-counts, kind="stable")
-        frequencies = counts[order] / counts.sum()
-        coding = _indicators(len(order)) if indicators else _contrasts(frequencies)
-        return cls(column.name, tuple(column.levels[k] for k in order), frequencies, coding)
-
-    @cached_property
-    def centre(self) -> Vector:
-        return self.frequencies @ self.coding
-
-    @cached_property
-    def basis(self) -> Vector:
-        """What each level puts into the columns."""
-        return np.ascontiguousarray(self.coding - self.centre)
-
-    def cells(self, column: Column) -> NDArray[Any]:
-        """A column of any table in this variable's terms. An unknown level becomes -1."""
-        if column.levels is None:
-            return np.asarray((column.values - self.mean) / self.scale)
-        index = {level: k for k, level in enumerate(self.levels)}
-        codes = np.array([index.get(level, -1) for level in column.levels], np.int16)
-        return codes.take(column.values)
-
-
-def _indicators(levels: int) -> Vector:
-    """Of two levels, one's indicator is enough: centred, the other's is its negative."""
-    return np.eye(levels)[:, 1:] if levels == 2 else np.eye(levels)
-
-
-def _contrasts(frequencies: Vector) -> Vector:
-    """Uncorrelated contrasts of one length, with a mean variance of 1.
-
-    The norm of a block of weights is then that of its whole table, whatever the levels' order,
-    times the factor that Lee and Hastie (2015) give to the block.
-    """
-    variances, axes = np.linalg.eigh(np.diag(frequencies) - np.outer(frequencies, frequencies))
-    return np.asarray(axes[:, 1:] / np.sqrt(variances[1:].mean()))
+NUMBERS_IN_A_CHUNK = 2**21
+"""Rows are taken in chunks, so that a temporary array stays at about 16 megabytes."""
+FEWEST_ROWS_IN_A_CHUNK = 256
+"""With fewer, the time would go to Python's loop and not to the arithmetic."""
+BYTES_PER_VALUE = 16
+"""A double, and the pseudo-likelihood's two single-precision arrays of the same shape."""
+BYTES_PER_PAIR_OF_LEVELS = 40
+"""Finding a variable's contrasts takes about five levels × levels matrices of doubles."""
+MEMORY_ADVICE = "Use fewer --columns, or merge rare levels."
 
 
 class Design:
-    """The distinct rows of a complete table, in an order of their own, each with its share."""
+    """The distinct rows of a complete table, in an order that does not depend on the table's.
 
-    def __init__(self, variables: Sequence[Variable], table: Table) -> None:
-        self.variables, self.rows = variables, table.rows
-        widths = [variable.coding.shape[1] for variable in variables]
-        self.starts = np.cumsum([0, *widths])  # of each variable's columns
-        self.owner = np.repeat(np.arange(len(variables)), widths)
-        self.ones = len(self.owner)  # one more column, which pads the shorter features
+    Attributes:
+        rows: The number of rows in the table, repeats included.
+        shares: For each distinct row, the share of the table's rows that equal it.
+        codes: Variables × distinct rows: the level of each categorical variable.
+        values: Columns × distinct rows. After the variables' columns comes one of ones, which
+            pads the features that are products of fewer columns than others.
+        column_count: The number of the variables' columns, and so the index of the ones.
+        starts: The first column of each variable, and lastly `column_count`.
+        variable_of: The variable of each column.
+    """
 
-        cells = np.column_stack([v.cells(table.column(v.name)) for v in variables])
-        whole_rows = cells.view(f"V{cells[0].nbytes}").ravel()
-        _, distinct, counts = np.unique(whole_rows, return_index=True, return_counts=True)
-        needed = self.ones * 16 * (len(distinct) + self.ones)
-        require_memory(needed, "This model", "Use fewer --columns, or merge rare levels.")
+    def __init__(self, variables: Sequence[CodedVariable], table: Table) -> None:
+        self.variables = variables
+        self.rows = table.rows
+        column_counts = [variable.column_count for variable in variables]
+        self.column_count = sum(column_counts)
+        self.starts = np.cumsum([0, *column_counts])
+        self.variable_of = np.repeat(np.arange(len(variables)), column_counts)
+
+        encoded = [variable.encode(table.column(variable.name)) for variable in variables]
+        distinct, counts = _distinct_rows(np.column_stack(encoded))
+        # The values, and a gradient for each pair of columns.
+        numbers = self.column_count * (len(distinct) + self.column_count)
+        require_memory(BYTES_PER_VALUE * numbers, "This model", MEMORY_ADVICE)
         self.shares: Vector = counts / self.rows
         self.codes = np.zeros((len(variables), len(distinct)), np.int16)
-        self.values = np.ones((self.ones + 1, len(distinct)))
-        for v, (variable, column) in enumerate(zip(variables, cells[distinct].T, strict=True)):
+        self.values = np.ones((self.column_count + 1, len(distinct)))
+        for v, variable in enumerate(variables):
             if variable.levels:
-                self.codes[v] = column
-                column = variable.basis.T.take(self.codes[v], axis=1)
-            self.values[self.starts[v] : self.starts[v + 1]] = column
+                self.codes[v] = distinct[:, v]
+                self.values[self.columns_of(v)] = variable.basis.T.take(self.codes[v], axis=1)
+            else:
+                self.values[self.columns_of(v)] = distinct[:, v]
 
     @classmethod
     def of(cls, table: Table, indicators: bool) -> "Design":
+        """The design of a training table. Constant columns are left out."""
         columns = table.varying()
-        needed = 40 * sum(len(column.levels or ()) ** 2 for column in columns)
-        require_memory(needed, "This model", "Use fewer --columns, or merge rare levels.")
-        return cls([Variable.of(column, indicators) for column in columns], table)
+        pairs_of_levels = sum(len(column.levels or ()) ** 2 for column in columns)
+        require_memory(BYTES_PER_PAIR_OF_LEVELS * pairs_of_levels, "This model", MEMORY_ADVICE)
+        return cls([CodedVariable.of(column, indicators) for column in columns], table)
+
+    def columns_of(self, v: int) -> slice:
+        return slice(self.starts[v], self.starts[v + 1])
 
     @cached_property
     def variances(self) -> Vector:
         """Of each column; 1 for the column of ones."""
         return np.asarray(np.einsum("cr,cr,r->c", self.values, self.values, self.shares))
 
-    def chunks(self, height: int) -> list[slice]:
-        """Runs of rows so short that `height` numbers for each stay a few megabytes."""
-        step = max(256, 2**21 // max(height, 1))
+    def chunks(self, numbers_per_row: int) -> list[slice]:
+        """The distinct rows, in runs that are short enough to hold so many numbers for each."""
+        step = max(FEWEST_ROWS_IN_A_CHUNK, NUMBERS_IN_A_CHUNK // max(numbers_per_row, 1))
         return [slice(start, start + step) for start in range(0, len(self.shares), step)]
 
-    def products(self, features: Indices, rows: slice) -> Vector:
+    def means(self, features: Indices) -> Vector:
+        """E[f] in the data, for each feature f. A feature is a row of the columns to multiply."""
+        total = np.zeros(len(features))
+        for rows in self.chunks(len(features)):
+            total += self._feature_values(features, rows) @ self.shares[rows]
+        return total
+
+    def cross_means(self, features: Indices) -> Vector:
+        """Features × columns: E[f c] in the data, for each feature f and each column c."""
+        total = np.zeros((len(features), self.column_count))
+        for rows in self.chunks(len(features)):
+            weighted = self._feature_values(features, rows) * self.shares[rows]
+            total += weighted @ self.values[:-1, rows].T
+        return total
+
+    def _feature_values(self, features: Indices, rows: slice) -> Vector:
         values = self.values[:, rows]
         product = values[features[:, 0]]
         for columns in features.T[1:]:
             product *= values[columns]
         return product
 
-    def means(self, features: Indices) -> Vector:
-        chunks = self.chunks(len(features))
-        return np.asarray(sum(self.products(features, rows) @ self.shares[rows] for rows in chunks))
 
-    def means_beside(self, contexts: Indices) -> Vector:
-        """The mean of each context times each column."""
-        total = np.zeros((len(contexts), self.ones))
-        for rows in self.chunks(len(contexts)):
-            total += self.products(contexts, rows) * self.shares[rows] @ self.values[:-1, rows].T
-        return total
+def _distinct_rows(matrix: NDArray[Any]) -> tuple[NDArray[Any], Indices]:
+    """And how often each occurs. Comparing rows as bytes is far faster than `unique(axis=0)`."""
+    as_bytes = matrix.view(f"V{matrix[0].nbytes}").ravel()
+    _, first_places, counts = np.unique(as_bytes, return_index=True, return_counts=True)
+    return matrix[first_places], counts

@@ -1,44 +1,63 @@
 """From weights on a design's columns to a model in the table's own terms."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress, product
 
 import numpy as np
 
 from sepset.base.arrays import Vector
-from sepset.data.table import Table
-from sepset.learn.markov.model.design import Variable
+from sepset.data.table import Column, Table
 from sepset.learn.markov.model.features import Fit
-from sepset.learn.markov.model.space import Space
+from sepset.learn.markov.model.space import FeatureSpace
+from sepset.learn.markov.model.variable import CodedVariable
 from sepset.models.markov import Continuous, MarkovNetwork, NamedScope
 
 
-def network_of(fit: Fit, space: Space, table: Table) -> MarkovNetwork:
-    design, factors = space.design, dict[NamedScope, Vector]()
-    coding = {v.name: _coding(v, table) for v in design.variables}
+def network_of(fit: Fit, space: FeatureSpace, table: Table) -> MarkovNetwork:
+    """The same distribution, as a table of log potentials for each set of variables."""
+    design = space.design
+    coded = {variable.name: variable for variable in design.variables}
+    codings = {name: _coding_in_table_order(coded[name], table.column(name)) for name in coded}
+    factors: dict[NamedScope, Vector] = {}
     for scope, places in sorted(space.by_scope(fit.features).items()):
         variables = [design.variables[v] for v in scope]
-        weights = np.zeros([variable.coding.shape[1] for variable in variables])
-        local = fit.features.columns[places, : len(scope)] - design.starts[list(scope)]
-        weights[tuple(local.T)] = fit.weights[places]
-        # A product of centred columns is a sum of plain products, one for each subset of them.
-        for kept in product(*((True, False) if v.levels else (True,) for v in variables)):
-            part = weights
-            for v, keep in zip(variables, kept, strict=True):
-                part = np.tensordot(part, coding[v.name].T if keep else -v.centre, (0, 0))
-            if names := tuple(v.name for v in compress(variables, kept)):
-                factors[names] = factors.get(names, 0) + part
-    scales = {v.name: Continuous(v.mean, v.scale) for v in design.variables if not v.levels}
-    domains = {
-        c.name: c.levels or scales.get(c.name) or Continuous(float(c.values[0]), 0.0)
-        for c in table.columns
-    }
+        weights = np.zeros([variable.column_count for variable in variables])
+        columns = space.local_columns(scope, fit.features.columns[places])
+        weights[tuple(columns.T)] = fit.weights[places]
+        for names, potentials in _uncentred(weights, variables, codings):
+            factors[names] = factors.get(names, 0) + potentials
+    domains = {column.name: _domain(column, coded.get(column.name)) for column in table.columns}
     return MarkovNetwork(domains, factors)
 
 
-def _coding(variable: Variable, table: Table) -> Vector:
-    """With the levels back in the table's order."""
-    levels = table.column(variable.name).levels
-    if levels is None:
+def _uncentred(
+    weights: Vector, variables: Sequence[CodedVariable], codings: Mapping[str, Vector]
+) -> Iterator[tuple[NamedScope, Vector]]:
+    """Multiply out a product of centred columns, which gives a term for each subset of them.
+
+    For two columns a and b with means ā and b̄, (a - ā)(b - b̄) = ab - b̄a - āb + āb̄. The constant
+    term goes into Z. Continuous variables stay standardised, so they are in every term.
+    """
+    choices = [(True, False) if variable.levels else (True,) for variable in variables]
+    for kept in product(*choices):
+        term = weights
+        for variable, is_kept in zip(variables, kept, strict=True):
+            multiplier = codings[variable.name].T if is_kept else -variable.centre
+            term = np.tensordot(term, multiplier, (0, 0))
+        if any(kept):
+            yield tuple(variable.name for variable in compress(variables, kept)), term
+
+
+def _coding_in_table_order(variable: CodedVariable, column: Column) -> Vector:
+    if column.levels is None:
         return np.ones((1, 1))
     place = {level: k for k, level in enumerate(variable.levels)}
-    return variable.coding[[place[level] for level in levels]]
+    return variable.coding[[place[level] for level in column.levels]]
+
+
+def _domain(column: Column, variable: CodedVariable | None) -> tuple[str, ...] | Continuous:
+    if column.levels:
+        return column.levels
+    if variable is None:  # a constant
+        return Continuous(float(column.values[0]), 0.0)
+    return Continuous(variable.mean, variable.scale)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,38 +11,60 @@ from numpy.typing import NDArray
 from sepset.base.arrays import Indices, Mask, Vector
 
 Group = tuple[int, ...]
-"""The features that enter and leave a model together, named by their units in rising order."""
+"""The features that enter and leave a model together, named by their units in rising order.
+
+A unit is a variable or a single column: see `FeatureSpace`.
+"""
 
 
 @dataclass(frozen=True)
 class Features:
+    """Some groups, and their features in the same order."""
+
     groups: list[Group]
-    sizes: Indices  # of each group, whose features lie together
+    sizes: Indices  # the number of features in each group
     free: Mask  # the groups that are always there, and never penalised
     columns: NDArray[np.int32]  # a row a feature, padded with the design's column of ones
 
     @cached_property
     def starts(self) -> Indices:
+        """The place of each group's first feature."""
         return np.cumsum(self.sizes) - self.sizes
 
+    def spans(self) -> dict[Group, slice]:
+        """The places of each group's features."""
+        parts = zip(self.groups, self.starts.tolist(), self.sizes.tolist(), strict=True)
+        return {group: slice(start, start + size) for group, start, size in parts}
+
     @cached_property
-    def _singles(self) -> bool:
+    def _one_per_group(self) -> bool:
         return len(self.groups) == len(self.columns)
 
-    def total(self, values: Vector) -> Vector:
+    def group_sums(self, by_feature: Vector) -> Vector:
         """The sum in each group, along the last axis."""
-        return values if self._singles else np.add.reduceat(values, self.starts, axis=-1)
+        if self._one_per_group:
+            return by_feature
+        return np.add.reduceat(by_feature, self.starts, axis=-1)
 
-    def norms(self, values: Vector) -> Vector:
-        return np.abs(values) if self._singles else np.sqrt(self.total(values * values))
+    def group_norms(self, by_feature: Vector) -> Vector:
+        """The Euclidean norm in each group."""
+        if self._one_per_group:
+            return np.abs(by_feature)
+        return np.sqrt(self.group_sums(by_feature * by_feature))
 
-    def spread(self, by_group: NDArray[np.generic]) -> Vector:
-        """Each group's value, for each of its features."""
-        return by_group if self._singles else by_group.repeat(self.sizes, axis=-1)  # type: ignore[return-value]
+    def per_feature(self, by_group: NDArray[Any]) -> NDArray[Any]:
+        """Each group's value, repeated for each of its features."""
+        if self._one_per_group:
+            return by_group
+        return by_group.repeat(self.sizes, axis=-1)
 
-    def only(self, kept: Mask) -> "Features":
-        groups, columns = list(compress(self.groups, kept)), self.columns[kept.repeat(self.sizes)]
-        return Features(groups, self.sizes[kept], self.free[kept], columns)
+    def only(self, kept_groups: Mask) -> "Features":
+        return Features(
+            list(compress(self.groups, kept_groups)),
+            self.sizes[kept_groups],
+            self.free[kept_groups],
+            self.columns[self.per_feature(kept_groups)],
+        )
 
     def __add__(self, other: "Features") -> "Features":
         return Features(
@@ -54,17 +76,18 @@ class Features:
 
 
 class Fit(NamedTuple):
-    """A model: features and their weights."""
+    """A log-linear model: features, and a weight for each."""
 
     features: Features
     weights: Vector
 
-    def only(self, kept: Mask) -> "Fit":
-        return Fit(self.features.only(kept), self.weights[kept.repeat(self.features.sizes)])
-
     def active(self) -> "Fit":
-        return self.only(self.features.free | (self.features.norms(self.weights) > 0))
+        """Without the groups whose weights are all zero, unless they are free."""
+        features = self.features
+        is_active = features.free | (features.group_norms(self.weights) > 0)
+        return Fit(features.only(is_active), self.weights[features.per_feature(is_active)])
 
     def plus(self, entering: Features) -> "Fit":
+        """The same distribution with more features, whose weights are zero."""
         weights = np.concatenate([self.weights, np.zeros(len(entering.columns))])
         return Fit(self.features + entering, weights)

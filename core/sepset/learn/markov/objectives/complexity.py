@@ -2,12 +2,15 @@
 
 from math import log
 
+from sepset.learn.markov.model.dimension import dimensions_by_scope
 from sepset.learn.markov.model.features import Features
-from sepset.learn.markov.model.space import Space
+from sepset.learn.markov.model.space import FeatureSpace
 from sepset.learn.markov.objectives.objective import Objective
 
 
-def complexity(objective: Objective, space: Space, features: Features, gamma: float = 0.0) -> float:
+def complexity(
+    objective: Objective, space: FeatureSpace, features: Features, gamma: float = 0.0
+) -> float:
     """The extended BIC's charge (Chen and Chen 2008), in units of deviance. γ = 0 gives BIC's.
 
     With M rows of n variables, a factor of dimension d over k > 1 variables costs
@@ -20,8 +23,8 @@ def complexity(objective: Objective, space: Space, features: Features, gamma: fl
     rows = objective.design.rows
     variables = len(objective.design.variables)
     costs = []
-    for scope, dimension in space.dimensions(features).items():
+    for scope, dimension in dimensions_by_scope(space, features).items():
         k = len(set(scope))
         for_choice = 2 * gamma * k * log(variables) if k > 1 else 0.0
-        costs.append(objective.uses(k) * (dimension * log(rows) + for_choice))
+        costs.append(objective.multiplicity(k) * (dimension * log(rows) + for_choice))
     return sum(costs)

@@ -14,78 +14,125 @@ from sepset.learn.markov.model.features import Fit
 from sepset.learn.markov.objectives.objective import Loss
 from sepset.learn.markov.objectives.penalty import LocalPenalty, Penalty
 
+TOLERANCE = 1e-6
+"""How far a reported model may be from the optimality condition."""
 MOST_ITERATIONS = 3000
-MEMORY = 20
-RESCALE_EVERY = 25
+REMEMBERED_STEPS = 20
+CURVATURE_EVERY = 25
+"""The curvature costs an evaluation and changes slowly, so it serves for so many iterations."""
+LEAST_CURVATURE = 1e-8
+"""Keeps the step finite for a feature that hardly varies."""
+LEAST_STEP_CURVATURE = 1e-12
+"""A remembered step s with a gradient change y is used only if sᵀy exceeds this times yᵀy."""
+SUFFICIENT_DECREASE = 1e-4
+"""Armijo's constant: the share of the decrease promised by the slope that a step must achieve."""
+MOST_HALVINGS = 40
+RELATIVE_ROUNDING = 4e-15
+"""The error of a computed loss. Near the optimum, a true decrease can be smaller than that."""
 
 
 class Optimum(NamedTuple):
     fit: Fit
-    loss: float
-    violation: float
+    loss: float  # without the penalty
+    violation: float  # of the optimality condition, among these features
     iterations: int
 
 
+class _Iterate(NamedTuple):
+    """Some weights, with the penalty, the loss and the loss's gradient there."""
+
+    weights: Vector
+    penalty: LocalPenalty
+    loss: float
+    gradient: Vector
+
+
+class _History:
+    """The last few steps, a row each, and the changes that they made to the loss's gradient."""
+
+    def __init__(self, size: int) -> None:
+        self.steps = np.empty((0, size))
+        self.changes = np.empty((0, size))
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def add(self, before: _Iterate, after: _Iterate) -> None:
+        recent = slice(1 - REMEMBERED_STEPS, None)
+        self.steps = np.vstack([self.steps[recent], after.weights - before.weights])
+        self.changes = np.vstack([self.changes[recent], after.gradient - before.gradient])
+
+
 def optimise(loss: Loss, penalty: Penalty, start: Fit, tolerance: float, clock: Clock) -> Optimum:
-    here = penalty.at(*start)
-    value, gradient = loss.evaluate(here.weights)
-    steps = changes = np.empty((0, len(gradient)))
-    iteration = 0
-    while (violation := here.violation(slope := here.slope(gradient))) > tolerance:
-        if iteration == MOST_ITERATIONS or not clock.tick():
+    """Minimise loss + penalty, until the optimality condition holds to within the tolerance."""
+    features, weights = start
+    here = _Iterate(weights, penalty.at(features, weights), *loss.evaluate(weights))
+    history = _History(len(weights))
+    iterations = 0
+    while True:
+        slope = here.penalty.slope(here.gradient)
+        violation = here.penalty.violation(slope)
+        needs_step = violation > tolerance
+        if not needs_step or iterations == MOST_ITERATIONS or not clock.tick():
             break
-        if iteration % RESCALE_EVERY == 0:
-            curvature = np.maximum(loss.curvature(here.weights), 1e-8)
-        iteration += 1
-        direction = _direction(here, slope, curvature, steps, changes)
-        found = _line_search(loss, penalty, here, value, slope, direction)
-        if found is None:
-            if not len(steps):
-                break
-            steps = changes = steps[:0]  # the memory misleads, so start afresh
-            continue
-        there, value, new_gradient = found
-        steps = np.vstack([steps[1 - MEMORY :], there.weights - here.weights])
-        changes = np.vstack([changes[1 - MEMORY :], new_gradient - gradient])
-        here, gradient = there, new_gradient
-    return Optimum(Fit(start.features, here.weights), value, violation, iteration)
+        if iterations % CURVATURE_EVERY == 0:
+            curvature = np.maximum(loss.curvature(here.weights), LEAST_CURVATURE)
+        iterations += 1
+        direction = _direction(here.penalty, slope, curvature, history)
+        there = _line_search(loss, penalty, here, slope, direction)
+        if there is not None:
+            history.add(here, there)
+            here = there
+        elif history:  # it misleads, so start afresh
+            history = _History(len(weights))
+        else:
+            break
+    return Optimum(Fit(features, here.weights), here.loss, violation, iterations)
 
 
-def _direction(
-    here: LocalPenalty, slope: Vector, curvature: Vector, steps: Vector, changes: Vector
-) -> Vector:
-    """`steps` are the last few moves, and `changes` what they did to the loss's gradient."""
-    features = here.features
-    if not len(steps):
-        return -here.solve(2 * curvature, slope)
-    if (bent := steps[-1] @ changes[-1]) > 0:
-        curvature = curvature * (changes[-1] ** 2 / curvature).sum() / bent
-    plain = -here.solve(curvature, slope)
-    at_kink = (features.total((here.weights + plain) * here.outward) <= 0) & (here.strengths > 0)
-    clear = features.spread(~at_kink)
-    steps = steps * clear
-    changes = (changes + here.hessian_times(steps)) * clear
-    sound = np.einsum("ij,ij->i", steps, changes) > 1e-12 * np.einsum("ij,ij->i", changes, changes)
-    steps, changes = steps[sound], changes[sound]
-    # The two loops of L-BFGS, each as one triangular system.
+def _direction(here: LocalPenalty, slope: Vector, curvature: Vector, history: _History) -> Vector:
+    """-H⁻¹ slope, where H is L-BFGS's estimate of the Hessian of loss and penalty."""
+    if not history:
+        return -here.solve(2 * curvature, slope)  # half a step, since features are correlated
+
+    # Scale the diagonal so that it agrees with the curvature that the last step met.
+    last_curvature = history.steps[-1] @ history.changes[-1]
+    if last_curvature > 0:
+        curvature = curvature * (history.changes[-1] ** 2 / curvature).sum() / last_curvature
+
+    # The history applies only to the groups that a plain step leaves clear of their kink.
+    plain_step = -here.solve(curvature, slope)
+    is_clear = here.features.per_feature(~here.reaches_kink(here.weights + plain_step))
+    steps = history.steps * is_clear
+    changes = (history.changes + here.hessian_times(steps)) * is_clear
+    is_convex = _row_dots(steps, changes) > LEAST_STEP_CURVATURE * _row_dots(changes, changes)
+    steps = steps[is_convex]
+    changes = changes[is_convex]
+
+    # The two loops of L-BFGS (Nocedal and Wright, Algorithm 7.4), each as one triangular system.
     products = np.triu(steps @ changes.T)
-    first = np.linalg.solve(products, steps @ slope)
-    scaled = here.solve(curvature, slope - first @ changes)
-    second = np.linalg.solve(products.T, products.diagonal() * first - changes @ scaled)
-    return np.asarray(-scaled - second @ steps)
+    alphas = np.linalg.solve(products, steps @ slope)
+    scaled = here.solve(curvature, slope - alphas @ changes)
+    corrections = np.linalg.solve(products.T, products.diagonal() * alphas - changes @ scaled)
+    return np.asarray(-scaled - corrections @ steps)
+
+
+def _row_dots(left: Vector, right: Vector) -> Vector:
+    return np.asarray(np.einsum("ij,ij->i", left, right))
 
 
 def _line_search(
-    loss: Loss, penalty: Penalty, here: LocalPenalty, value: float, slope: Vector, direction: Vector
-) -> tuple[LocalPenalty, float, Vector] | None:
-    """Shorten the step until it gains a fair part of what the slope promises (Armijo)."""
-    total = value + here.value
-    rounding = 4e-15 * (abs(total) + np.abs(here.weights).max())
-    for halvings in range(40):
-        moved = here.stop_at_kinks(here.weights + direction / 2**halvings)
-        if (promised := slope @ (moved - here.weights)) >= 0:
+    loss: Loss, penalty: Penalty, here: _Iterate, slope: Vector, direction: Vector
+) -> _Iterate | None:
+    """Halve the step until it meets Armijo's condition. None if it never does."""
+    total = here.loss + here.penalty.value
+    rounding = RELATIVE_ROUNDING * (abs(total) + np.abs(here.weights).max())
+    for halvings in range(MOST_HALVINGS):
+        moved = here.penalty.stop_at_kinks(here.weights + direction / 2**halvings)
+        promised = slope @ (moved - here.weights)
+        if promised >= 0:
             continue
-        there, (new_value, gradient) = penalty.at(here.features, moved), loss.evaluate(moved)
-        if new_value + there.value <= total + 1e-4 * promised + rounding:
-            return there, new_value, gradient
+        there = _Iterate(moved, penalty.at(here.penalty.features, moved), *loss.evaluate(moved))
+        if there.loss + there.penalty.value <= total + SUFFICIENT_DECREASE * promised + rounding:
+            return there
     return None

@@ -1,113 +1,137 @@
-"""The likelihood of a categorical Markov network, through a junction tree."""
+"""The likelihood of a categorical Markov network, through a junction tree.
 
-from functools import cached_property
+    loss = log Z(θ) - Σ θ_k E_data[f_k],  and its gradient is  E_θ[f_k] - E_data[f_k],
+
+for features f_k with weights θ_k. The tree gives Z and the model's expectations E_θ.
+"""
 
 import numpy as np
 
 from sepset.base.arrays import Indices, Vector
+from sepset.base.clock import Clock
 from sepset.learn.markov.model.design import Design
 from sepset.learn.markov.model.features import Features
 from sepset.learn.markov.objectives.objective import Objective
 from sepset.models.inference.junction import Clique, JunctionTree
 
+NUMBERS_IN_A_BATCH = 2**23
+"""Each stem needs its own copy of the tree's tables. A batch of them stays near 64 megabytes."""
+
 
 class ExactLikelihood(Objective):
     name = "exact"
 
-    @cached_property
-    def _known_means(self) -> dict[bytes, float]:
-        return {}
+    def __init__(self, design: Design, clock: Clock, threads: int) -> None:
+        super().__init__(design, clock, threads)
+        self._known_means: dict[bytes, float] = {}
 
-    def means(self, features: Indices) -> Vector:
-        """In the data. Most features stay from one model to the next, so they are remembered."""
-        keys, known = [columns.tobytes() for columns in features], self._known_means
-        if new := [i for i, key in enumerate(keys) if key not in known]:
-            known.update(zip((keys[i] for i in new), self.design.means(features[new]), strict=True))
-        return np.array([known[key] for key in keys])
+    def over(self, features: Features) -> "_ExactLoss":
+        return _ExactLoss(self, features)
 
-    def over(self, features: Features) -> "ExactLoss":
-        return ExactLoss(self, features)
-
-
-def factors_of(design: Design, v: int, features: Indices) -> Vector:
-    """What each level of a variable contributes to each feature: 1 if it is not involved."""
-    basis, local = design.variables[v].basis, features - design.starts[v]
-    involved, position = np.nonzero((local >= 0) & (local < basis.shape[1]))
-    factors = np.ones((len(basis), len(features)))
-    factors[:, involved] = basis[:, local[involved, position]]
-    return factors
+    def data_means(self, features: Indices) -> Vector:
+        """Most features stay from one model to the next, so their means are remembered."""
+        keys = [columns.tobytes() for columns in features]
+        new = [place for place, key in enumerate(keys) if key not in self._known_means]
+        if new:
+            for place, mean in zip(new, self.design.means(features[new]), strict=True):
+                self._known_means[keys[place]] = mean
+        return np.array([self._known_means[key] for key in keys])
 
 
-class CliqueFeatures:
-    """Some features on the cells of a clique that holds them.
-
-    Each is an outer product of a vector over one half of the clique and one over the other, so
-    that no matrix of cells by features is needed.
-    """
-
-    def __init__(self, design: Design, clique: Clique, features: Indices) -> None:
-        halves = [np.ones((1, len(features))), np.ones((1, len(features)))]
-        for axis, v in enumerate(clique.scope):
-            side = int(2 * axis >= len(clique.scope))
-            grown = halves[side][:, None, :] * factors_of(design, v, features)
-            halves[side] = grown.reshape(grown.shape[0] * grown.shape[1], len(features))
-        self._left, self._right = halves
-        self._levels = clique.shape[0]
-
-    def potential(self, weights: Vector) -> Vector:
-        return (self._left * weights @ self._right.T).reshape(self._levels, -1)
-
-    def expectations(self, marginal: Vector, power: int = 1) -> Vector:
-        left, right = (half**power if power > 1 else half for half in (self._left, self._right))
-        return np.asarray(np.einsum("lf,lf->f", marginal.reshape(len(left), -1) @ right, left))
-
-
-class ExactLoss:
+class _ExactLoss:
     def __init__(self, objective: ExactLikelihood, features: Features) -> None:
-        self._objective, self._design = objective, (design := objective.design)
-        owners = np.append(design.owner, -1)[features.columns].tolist()
-        scopes = [tuple(v for v in row if v >= 0) for row in owners]
+        design = objective.design
+        self._design = design
+        self._clock = objective.clock
+        no_variable = -1  # of the column of ones
+        variables = np.append(design.variable_of, no_variable)[features.columns].tolist()
+        scopes = [tuple(v for v in row if v != no_variable) for row in variables]
         levels = [len(variable.levels) for variable in design.variables]
-        self.tree = JunctionTree(levels, set(scopes), objective.elimination)
-        homes = np.array([self.tree.home(scope) for scope in scopes])
-        self._places = [np.flatnonzero(homes == i) for i in range(len(levels))]
-        self._on_cliques = [
-            CliqueFeatures(design, clique, features.columns[places])
-            for clique, places in zip(self.tree.cliques, self._places, strict=True)
+        self._tree = JunctionTree(levels, set(scopes), objective.elimination)
+        clique_of = np.array([self._tree.home(scope) for scope in scopes])
+        self._by_clique = [
+            _CliqueFeatures(design, clique, features, np.flatnonzero(clique_of == i))
+            for i, clique in enumerate(self._tree.cliques)
         ]
-        self._observed = objective.means(features.columns)
-
-    def conditionals(self, weights: Vector) -> tuple[float, list[Vector]]:
-        parts = zip(self._on_cliques, self._places, strict=True)
-        return self.tree.conditionals(part.potential(weights[places]) for part, places in parts)
-
-    def _expectations(self, marginals: list[Vector], power: int = 1) -> Vector:
-        expected = np.empty(len(self._observed))
-        for part, places, marginal in zip(self._on_cliques, self._places, marginals, strict=True):
-            expected[places] = part.expectations(marginal, power)
-        return expected
+        self._observed = objective.data_means(features.columns)
 
     def evaluate(self, weights: Vector) -> tuple[float, Vector]:
-        log_z, conditionals = self.conditionals(weights)
-        expected = self._expectations(self.tree.marginals(conditionals))
+        log_z, conditionals = self._conditionals(weights)
+        expected = self._expectations(self._tree.marginals(conditionals))
         return log_z - float(weights @ self._observed), expected - self._observed
 
     def curvature(self, weights: Vector) -> Vector:
-        marginals = self.tree.marginals(self.conditionals(weights)[1])
-        return self._expectations(marginals, power=2) - self._expectations(marginals) ** 2
+        """Each feature's variance in the model, E[f²] - E[f]²."""
+        _, conditionals = self._conditionals(weights)
+        marginals = self._tree.marginals(conditionals)
+        return self._expectations(marginals, squared=True) - self._expectations(marginals) ** 2
 
-    def beside(self, weights: Vector, contexts: Indices) -> Vector:
-        return self.expected_beside(weights, contexts) - self._design.means_beside(contexts)
+    def candidate_gradients(self, weights: Vector, stems: Indices) -> Vector:
+        design = self._design
+        _, conditionals = self._conditionals(weights)
+        expected = np.zeros((len(stems), design.column_count))
+        batch_size = max(1, NUMBERS_IN_A_BATCH // self._tree.cells)
+        for start in range(0, len(stems), batch_size):
+            self._clock.tick(start, len(stems))
+            batch = slice(start, start + batch_size)
+            terms = [_level_terms(design, v, stems[batch]) for v in range(len(design.variables))]
+            # Each table is levels × stems: E[stem × the indicator that v has the level].
+            for v, table in self._tree.weighted_marginals(conditionals, terms).items():
+                expected[batch, design.columns_of(v)] = table.T @ design.variables[v].basis
+        return expected - design.cross_means(stems)
 
-    def expected_beside(self, weights: Vector, contexts: Indices) -> Vector:
-        design, conditionals = self._design, self.conditionals(weights)[1]
-        expected = np.zeros((len(contexts), design.ones))
-        step = max(1, 2**23 // self.tree.cells)
-        for start in range(0, len(contexts), step):
-            self._objective.clock.tick(start, len(contexts))
-            batch = slice(start, start + step)
-            factors = [factors_of(design, v, contexts[batch]) for v in range(len(design.variables))]
-            for v, table in self.tree.weighted_marginals(conditionals, factors).items():
-                columns = slice(design.starts[v], design.starts[v + 1])
-                expected[batch, columns] = table.T @ design.variables[v].basis
+    def _conditionals(self, weights: Vector) -> tuple[float, list[Vector]]:
+        return self._tree.conditionals(part.log_potential(weights) for part in self._by_clique)
+
+    def _expectations(self, marginals: list[Vector], squared: bool = False) -> Vector:
+        expected = np.empty(len(self._observed))
+        for part, marginal in zip(self._by_clique, marginals, strict=True):
+            expected[part.places] = part.expectations(marginal, squared)
         return expected
+
+
+class _CliqueFeatures:
+    """The features at some `places` of a model, on the cells of a clique that holds them.
+
+    Split the clique's variables into two halves, with joint states l and r. Then feature k has the
+    value left[l, k] × right[r, k], so no matrix of all cells by all features is needed.
+    """
+
+    def __init__(self, design: Design, clique: Clique, features: Features, places: Indices) -> None:
+        self.places = places
+        columns = features.columns[places]
+        middle = (len(clique.scope) + 1) // 2
+        self._left = _joint_terms(design, clique.scope[:middle], columns)
+        self._right = _joint_terms(design, clique.scope[middle:], columns)
+        self._first_levels = clique.shape[0]
+
+    def log_potential(self, weights: Vector) -> Vector:
+        """Σ θ_k f_k in each cell, with a row for each level of the clique's first variable."""
+        table = (self._left * weights[self.places]) @ self._right.T
+        return table.reshape(self._first_levels, -1)
+
+    def expectations(self, marginal: Vector, squared: bool) -> Vector:
+        """E[f_k], or E[f_k²], under the clique's distribution."""
+        left = self._left**2 if squared else self._left
+        right = self._right**2 if squared else self._right
+        summed_over_right = marginal.reshape(len(left), -1) @ right
+        return np.asarray(np.einsum("lk,lk->k", summed_over_right, left))
+
+
+def _joint_terms(design: Design, variables: tuple[int, ...], features: Indices) -> Vector:
+    """Joint states × features: the product of the variables' terms in each feature."""
+    product = np.ones((1, len(features)))
+    for v in variables:
+        outer = product[:, None, :] * _level_terms(design, v, features)
+        product = outer.reshape(outer.shape[0] * outer.shape[1], len(features))
+    return product
+
+
+def _level_terms(design: Design, v: int, features: Indices) -> Vector:
+    """Levels × features: the value of v's column in each feature, or 1 if it has none."""
+    basis = design.variables[v].basis
+    local = features - design.starts[v]
+    involved, position = np.nonzero((local >= 0) & (local < basis.shape[1]))
+    terms = np.ones((len(basis), len(features)))
+    terms[:, involved] = basis[:, local[involved, position]]
+    return terms

@@ -1,4 +1,4 @@
-"""What the solver needs of an objective."""
+"""What the learners need of a likelihood."""
 
 from abc import ABC, abstractmethod
 from typing import Protocol
@@ -18,24 +18,34 @@ class Loss(Protocol):
     def curvature(self, weights: Vector) -> Vector:
         """About the diagonal of the Hessian. It only scales the steps."""
 
-    def beside(self, weights: Vector, contexts: Indices) -> Vector:
-        """The gradient of every feature that is a context times one more column."""
+    def candidate_gradients(self, weights: Vector, stems: Indices) -> Vector:
+        """Stems × design columns: the gradient for their product, as a feature of weight zero.
+
+        Each stem is a feature, given as the row of columns that it multiplies.
+        """
 
 
 class Objective(ABC):
+    """A likelihood of a design's rows, which gives the loss for any set of features."""
+
     name: str
     elimination: dict[int, int] | None = None
     """For exact inference: one that covers the next model, if the caller keeps track of one."""
 
     def __init__(self, design: Design, clock: Clock, threads: int) -> None:
-        self.design, self.clock, self.threads = design, clock, threads
+        self.design = design
+        self.clock = clock
+        self.threads = threads
 
     @abstractmethod
-    def over(self, features: Features) -> Loss: ...
+    def over(self, features: Features) -> Loss:
+        """The loss of the models that have these features."""
 
     def value(self, fit: Fit) -> float:
-        return self.over(fit.features).evaluate(fit.weights)[0]
+        """The loss of one model."""
+        value, _ = self.over(fit.features).evaluate(fit.weights)
+        return value
 
-    def uses(self, variables: int) -> int:
-        """In how many of its terms a feature over so many variables appears."""
+    def multiplicity(self, variables: int) -> int:
+        """In how many of the likelihood's terms a feature over so many variables appears."""
         return 1

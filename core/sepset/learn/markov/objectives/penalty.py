@@ -1,15 +1,21 @@
 """The penalties. L1 is the block penalty on groups of one feature."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from sepset.base.arrays import Vector
+from sepset.base.arrays import Mask, Vector
 from sepset.learn.markov.model.features import Features
+
+WEAK_PRIOR_VARIANCE = 25.0
+"""Of a weight in an unpenalised fit. It keeps the weights finite where the data would not."""
+TINY = 1e-300
+"""Stands in for a divisor of zero."""
 
 
 class Penalty(NamedTuple):
-    """lasso Σ √size ‖group's weights‖ + ridge/2 ‖weights‖², over the groups that are not free."""
+    """Σ (lasso √size ‖θ‖ + ridge/2 ‖θ‖²), over the weights θ of each group that is not free."""
 
     lasso: float = 0.0
     ridge: float = 0.0
@@ -23,61 +29,86 @@ class Penalty(NamedTuple):
         return LocalPenalty(self, features, weights)
 
 
+def weak_prior(rows: int) -> Penalty:
+    """The ridge of a wide normal prior. The loss is a mean over the rows, so this is too."""
+    return Penalty(ridge=1 / (WEAK_PRIOR_VARIANCE * rows))
+
+
 class LocalPenalty:
-    """A penalty and its derivatives at some weights. It has a kink where a group is zero."""
+    """A penalty and its derivatives at some weights. It has a kink where a group is zero.
+
+    For a group with weights θ, write s = lasso √size for its strength, u = θ/‖θ‖ for its direction,
+    and b = s/‖θ‖. Away from the kink, s‖θ‖ has the gradient s u and the Hessian b (I - uuᵀ).
+    """
 
     def __init__(self, penalty: Penalty, features: Features, weights: Vector) -> None:
-        self.features, self.weights = features, weights
-        self.strengths = penalty.lasso * np.sqrt(features.sizes) * ~features.free
-        self.ridge = penalty.ridge * features.spread(~features.free)
-        self.norms = features.norms(weights)
-        self.value = float(self.strengths @ self.norms + self.ridge * weights @ weights / 2)
-        self._inverse_norms = 1 / np.where(self.norms > 0, self.norms, np.inf)
-        self.outward = weights * features.spread(self._inverse_norms)  # a unit vector a group
+        self.features = features
+        self.weights = weights
+        is_penalised = ~features.free
+        self._strengths = penalty.lasso * np.sqrt(features.sizes) * is_penalised
+        self._ridge = penalty.ridge * features.per_feature(is_penalised)
+        self._norms = features.group_norms(weights)
+        self.value = float(self._strengths @ self._norms + self._ridge * weights @ weights / 2)
+        self._inverse_norms = 1 / np.where(self._norms > 0, self._norms, np.inf)
+        self._directions = weights * features.per_feature(self._inverse_norms)  # 0 at a kink
 
     def slope(self, gradient: Vector) -> Vector:
-        """The shortest subgradient of loss and penalty: 0 just where Proposition 20.5 holds."""
+        """The shortest subgradient of loss and penalty: 0 just where Proposition 20.5 holds.
+
+        At a kink the penalty cancels any gradient up to the length s, and shortens others by s.
+        """
         features = self.features
-        slope = (
-            gradient + self.ridge * self.weights + features.spread(self.strengths) * self.outward
-        )
-        absorbed = self.strengths * (self.norms == 0) / np.maximum(features.norms(slope), 1e-300)
-        return np.asarray(slope * features.spread(1 - np.minimum(absorbed, 1)))
+        lasso_gradient = features.per_feature(self._strengths) * self._directions
+        slope = gradient + self._ridge * self.weights + lasso_gradient
+        lengths = np.maximum(features.group_norms(slope), TINY)
+        cancelled_share = np.minimum(self._strengths * (self._norms == 0) / lengths, 1)
+        return np.asarray(slope * features.per_feature(1 - cancelled_share))
 
     def violation(self, slope: Vector) -> float:
-        return float((self.features.norms(slope) / np.sqrt(self.features.sizes)).max())
+        """How far the weights are from optimal: the largest root mean square slope of a group."""
+        return float((self.features.group_norms(slope) / np.sqrt(self.features.sizes)).max())
 
-    @property
-    def _bend(self) -> Vector:
-        """The norm's curvature across its group's direction. Along that direction it has none."""
-        return self.features.spread(
-            self.strengths * self._inverse_norms * (self.features.sizes > 1)
-        )
-
-    def _along(self, vectors: Vector) -> Vector:
-        return self.outward * self.features.spread(self.features.total(vectors * self.outward))
+    @cached_property
+    def _norm_curvature(self) -> Vector:
+        """b, for each feature. In a group of one feature I - uuᵀ is zero, so b is taken as 0."""
+        by_group = self._strengths * self._inverse_norms * (self.features.sizes > 1)
+        return self.features.per_feature(by_group)
 
     def hessian_times(self, vectors: Vector) -> Vector:
-        bend = self._bend
-        across = bend * (vectors - self._along(vectors)) if bend.any() else 0
-        return np.asarray(self.ridge * vectors + across)
+        """ridge v + b (v - u uᵀv), for each row v."""
+        product = self._ridge * vectors
+        if self._norm_curvature.any():
+            lengths_along = self.features.group_sums(vectors * self._directions)
+            along = self._directions * self.features.per_feature(lengths_along)
+            product += self._norm_curvature * (vectors - along)
+        return np.asarray(product)
 
     def solve(self, diagonal: Vector, vector: Vector) -> Vector:
-        """(diagonal + Hessian)⁻¹ vector, by Sherman and Morrison's formula in each group."""
-        features, bend, rest = self.features, self._bend, diagonal + self.ridge
-        if len(rest) > len(self.norms):  # a group leaves zero straight down its slope
-            mean = features.spread(features.total(rest) / features.sizes)
-            rest = np.where(features.spread((self.norms == 0) & (self.strengths > 0)), mean, rest)
-        plain = vector / (rest + bend)
-        if not bend.any():
-            return plain
-        tilted = self.outward / (rest + bend)
-        slack = np.maximum(features.total(self.outward * tilted * rest), 1e-300)
-        return plain + bend * tilted * features.spread(features.total(tilted * vector) / slack)
+        """(diagonal + Hessian)⁻¹ v, by Sherman and Morrison's formula in each group.
+
+        With D = diagonal + ridge and t = (D + b)⁻¹ u, it is (D + b)⁻¹ v + b t (tᵀv) / (uᵀ D t).
+        """
+        features = self.features
+        b = self._norm_curvature
+        d = diagonal + self._ridge
+        if len(d) > len(features.groups):
+            # A group must leave its kink straight down its slope, so its features share one scale.
+            at_kink = (self._norms == 0) & (self._strengths > 0)
+            means = features.group_sums(d) / features.sizes
+            d = np.where(features.per_feature(at_kink), features.per_feature(means), d)
+        solution = vector / (d + b)
+        if b.any():
+            t = self._directions / (d + b)
+            divisors = np.maximum(features.group_sums(self._directions * t * d), TINY)
+            solution += b * t * features.per_feature(features.group_sums(t * vector) / divisors)
+        return np.asarray(solution)
+
+    def reaches_kink(self, moved: Vector) -> Mask:
+        """For each group, whether it is at its kink or would pass it on the way to `moved`."""
+        lengths_along = self.features.group_sums(moved * self._directions)
+        return (lengths_along <= 0) & (self._strengths > 0)
 
     def stop_at_kinks(self, moved: Vector) -> Vector:
         """A group that would pass through zero stays there."""
-        passed = (self.features.total(moved * self.outward) <= 0) & (
-            self.strengths * self.norms > 0
-        )
-        return moved * self.features.spread(~passed)
+        passes = self.reaches_kink(moved) & (self._norms > 0)
+        return np.asarray(moved * self.features.per_feature(~passes))

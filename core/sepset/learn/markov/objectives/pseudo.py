@@ -1,4 +1,9 @@
-"""The pseudo-likelihood (Besag 1975): each variable given all the others. It needs no inference."""
+"""The pseudo-likelihood (Besag 1975): each variable given all the others.
+
+    loss = -E[Σ_v log P(x_v | the rest of x)],  where E is the mean over the rows.
+
+Z cancels in each term, so it needs no inference.
+"""
 
 from functools import cached_property
 
@@ -9,6 +14,9 @@ from sepset import _kernels
 from sepset.base.arrays import Indices, Vector
 from sepset.learn.markov.model.features import Features
 from sepset.learn.markov.objectives.objective import Objective
+
+PAIRWISE_NUMBERS_PER_ROW = 256
+"""Sets the chunks for pairs. They need no temporaries, but single-precision sums must be short."""
 
 
 class PseudoLikelihood(Objective):
@@ -22,14 +30,14 @@ class PseudoLikelihood(Objective):
 
     @cached_property
     def single_precision(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """The design's columns, and room for their residuals. Checks need seven digits at most."""
+        """The design's columns, and room for their residuals. Screening needs only seven digits."""
         values = self.design.values[:-1].astype(np.float32)
         return values, np.empty_like(values)
 
     def over(self, features: Features) -> "_PseudoLoss":
         return _PseudoLoss(self, features)
 
-    def uses(self, variables: int) -> int:
+    def multiplicity(self, variables: int) -> int:
         return variables
 
 
@@ -37,34 +45,45 @@ class _PseudoLoss:
     def __init__(self, objective: PseudoLikelihood, features: Features) -> None:
         self._objective = objective
         self._squares = np.flatnonzero(features.columns[:, 0] == features.columns[:, 1])
+        # One evaluation is never cut short: the descent consults the clock between them.
         self._kernel = _kernels.PseudoLoss(objective.data, features.columns, lambda *_: True)
 
     def evaluate(self, weights: Vector) -> tuple[float, Vector]:
         gradient = np.zeros(len(weights))
         if len(self._squares) and weights[self._squares].max() >= 0:
-            return np.inf, gradient
-        return self._kernel.evaluate(weights, False, gradient), gradient
+            return np.inf, gradient  # exp(θx²) is a density only for θ < 0
+        value = self._kernel.evaluate(weights, False, gradient)
+        return value, gradient
 
     def curvature(self, weights: Vector) -> Vector:
         diagonal = np.zeros(len(weights))
         self._kernel.evaluate(weights, True, diagonal)
         return diagonal
 
-    def beside(self, weights: Vector, contexts: Indices) -> Vector:
-        """A feature's gradient sums, over its columns, one's residual times all the others."""
-        design, (values, residuals) = self._objective.design, self._objective.single_precision
-        self._kernel.residuals(weights, residuals)
-        total = np.zeros((len(contexts), design.ones))
-        if contexts.shape[1] == 1:
-            for rows in design.chunks(256):
-                total += residuals[:, rows] @ values[:, rows].T
-            return np.asarray(total + total.T)[contexts[:, 0]]
-        for rows in design.chunks(len(contexts)):
-            value, residual = values[:, rows], residuals[:, rows]
-            product, derivative = value[contexts[:, 0]], residual[contexts[:, 0]]
-            for columns in contexts.T[1:]:
-                derivative *= (factor := value[columns])
-                derivative += product * residual[columns]
-                product *= factor
-            total += derivative @ value.T + product @ residual.T
+    def candidate_gradients(self, weights: Vector, stems: Indices) -> Vector:
+        """For the feature abc it is the sum over the rows of r_a bc + a r_b c + ab r_c.
+
+        The residual r_a is column a's expectation given the other variables, less its value,
+        times the row's share.
+        """
+        design = self._objective.design
+        all_values, all_residuals = self._objective.single_precision
+        self._kernel.residuals(weights, all_residuals)
+        total = np.zeros((len(stems), design.column_count))
+        if stems.shape[1] == 1:  # r_a b + a r_b is one matrix product and its transpose
+            for rows in design.chunks(PAIRWISE_NUMBERS_PER_ROW):
+                total += all_residuals[:, rows] @ all_values[:, rows].T
+            return np.asarray(total + total.T)[stems[:, 0]]
+        for rows in design.chunks(len(stems)):
+            values = all_values[:, rows]
+            residuals = all_residuals[:, rows]
+            # Build up ab and r_a b + a r_b a column at a time, as in the product rule.
+            stem_values = values[stems[:, 0]]
+            stem_residuals = residuals[stems[:, 0]]
+            for columns in stems.T[1:]:
+                column_values = values[columns]
+                stem_residuals *= column_values
+                stem_residuals += stem_values * residuals[columns]
+                stem_values *= column_values
+            total += stem_residuals @ values.T + stem_values @ residuals.T
         return total
