@@ -72,9 +72,10 @@ struct Avx2 {
                 __m256i high = _mm256_srli_epi16(both, 4) & nibble;
                 for (int c = 0; c < N; ++c) {
                     __m256i cell = vc[c * vectors + i];
-                    // No byte overflows, so adding whole words adds the bytes.
-                    bytes[c] += _mm256_shuffle_epi8(table, cell & low) +
-                                _mm256_shuffle_epi8(table, _mm256_srli_epi16(cell, 4) & high);
+                    __m256i low_counts = _mm256_shuffle_epi8(table, cell & low);
+                    __m256i high_counts =
+                        _mm256_shuffle_epi8(table, _mm256_srli_epi16(cell, 4) & high);
+                    bytes[c] = _mm256_add_epi8(bytes[c], _mm256_add_epi8(low_counts, high_counts));
                 }
             }
             for (int c = 0; c < N; ++c) sums[c] += _mm256_sad_epu8(bytes[c], zero);

@@ -159,10 +159,10 @@ private:
     void predict(Chunk& chunk, const double* weights) {
         for (auto& line : chunk.field) std::fill_n(line.data(), chunk.size, 0);
         for (const Term& term : terms) {
-            if (double weight = weights[term.feature]) {
-                add_scaled(chunk.field[term.own_column].data(), weight, context(term, chunk),
-                           chunk.size);
-            }
+            const double weight = weights[term.feature];
+            if (!weight) continue;
+            add_scaled(chunk.field[term.own_column].data(), weight, context(term, chunk),
+                       chunk.size);
         }
         if (own.levels) {
             softmax(chunk);
