@@ -4,27 +4,27 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import click
+
 import sepset
 from sepset_cli import options as opt
-from sepset_cli.output import Destination, as_text, exit_if_partial, run
+from sepset_cli.output import Destination, as_text, exit_if_partial, p_value, run
 
 MOST_SHOWN = 10
+_FOR_LEARNERS = "dag forbid require tiers explain bootstrap subsample threshold scheduler seed"
 
 
-@opt.command("check-faithful")
-@opt.optional_data
-@opt.file("--graph", "The graph to check.  [default: the pattern that pc finds]", "GRAPH")
-@opt.flag("--embedded", "Allow hidden variables: in the graph, or else as fci finds them.")
-@opt.choice(
-    "--method",
-    "all local ordered pairwise",
-    "Which statements to check.  [default: on data local, or pairwise if embedded; else all]",
+@opt.command(
+    sepset.check_faithful,
+    opt.TopicOption(
+        ["--require"],
+        type=click.Choice(["faithful", "representation"]),
+        help="The verdict behind exit 0.  [default: faithful]",
+    ),
+    *opt.output_options(["text", "json", "dot"]),
+    opt.report_option(),
+    without=_FOR_LEARNERS.split(),
 )
-@opt.choice(
-    "--require", "faithful representation", "The verdict behind exit 0.  [default: faithful]"
-)
-@opt.bundle(opt.source, opt.depth, opt.colliders, opt.knowledge_file, opt.table, opt.run)
-@opt.output(["text", "json", "dot"])
 def check_faithful(require: str | None, **options: Any) -> None:
     """Can this graph be trusted? Exit 0 if so, and 1 with witnesses if not.
 
@@ -52,7 +52,8 @@ def _format_of(path: str) -> str:
 
 def _text(verdict: sepset.Verdict) -> Iterator[str]:
     report = verdict.report
-    on_data, counts = report["source"] == "table", report["statements"]
+    on_data = report["source"] == "table"
+    counts = report["statements"]
     yes = "yes" if verdict.exhaustive and not on_data else "not refuted"
     yield f"Representation: {yes if verdict.representation else 'no'}"
     yield from _witnesses(
@@ -97,7 +98,8 @@ def _embedding(verdict: sepset.Verdict) -> Iterator[str]:
     hidden = f"hides {', '.join(report['hidden'])}" if report["hidden"] else "has no hidden node"
     yield f"The DAG that was checked {hidden}:"
     for node in sorted(graph.nodes):
-        if children := sorted(graph.children(node)):
+        children = sorted(graph.children(node))
+        if children:
             yield f"    {node} -> {', '.join(children)}"
     if report["graph"] == "fci" and report["source"] != "table" and not verdict.faithful:
         yield "FCI finds a faithful embedding if there is one, within any bounds and knowledge."
@@ -111,9 +113,7 @@ def _witnesses(witnesses: Sequence[sepset.Witness], meaning: str) -> Iterator[st
     width = max(len(str(witness)) for witness in shown)
     for witness in shown:
         figures = {"p": witness.p, "adjusted": witness.p_adjusted}
-        ps = (
-            f"{k} {f'= {p:.3g}' if p else '< 1e-300'}" for k, p in figures.items() if p is not None
-        )
-        yield f"    {witness!s:<{width}}  {', '.join(ps)}".rstrip()
+        p_values = [f"{name} {p_value(p, 3)}" for name, p in figures.items() if p is not None]
+        yield f"    {witness!s:<{width}}  {', '.join(p_values)}".rstrip()
     if len(witnesses) > MOST_SHOWN:
         yield f"    and {len(witnesses) - MOST_SHOWN:,} more; -f json lists them all"

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import click
-
 import sepset
 from sepset_cli import options as opt
 from sepset_cli.output import run_query
@@ -13,10 +11,7 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes", " "
 _LEVELS_SHOWN = 6
 
 
-@opt.command()
-@opt.data
-@click.option("--test", metavar="TEST", help="Check that this test suits the table.")
-@opt.bundle(opt.table, opt.output(["text", "json"]))
+@opt.command(sepset.inspect, *opt.output_options(["text", "json"]))
 def inspect(**options: Any) -> None:
     """Show how a table is read, and which test it would get.
 
@@ -27,20 +22,24 @@ def inspect(**options: Any) -> None:
     run_query(sepset.inspect, _text, options)
 
 
-def _text(answer: dict[str, Any]) -> Iterator[str]:
-    yield f"File: {', '.join(_dialect(answer['dialect']))}"
+def _text(answer: sepset.Inspection) -> Iterator[str]:
+    yield f"File: {', '.join(_dialect(answer))}"
     yield f"Rows: {answer['rows']:,} ({answer['complete_rows']:,} complete)"
     yield f"Test: {answer['test']}"
     yield ""
     rows = [("Column", "Kind", "Missing", "Values")]
-    rows += [(c["name"], c["kind"], f"{c['missing']:,}", _values(c)) for c in answer["columns"]]
-    rows += [(c["name"], "left out", "", c["reason"]) for c in answer["left_out"]]
+    for column in answer["columns"]:
+        values = _range(column["range"]) if column["range"] else _levels(column["levels"])
+        rows.append((column["name"], column["kind"], f"{column['missing']:,}", values))
+    rows += [(column["name"], "left out", "", column["reason"]) for column in answer["left_out"]]
     width = max(len(_shown(row[0])) for row in rows)
     for name, kind, missing, values in rows:
         yield f"{_shown(name):<{width}}  {kind:<11}  {missing:>7}  {values}"
 
 
-def _dialect(dialect: dict[str, Any]) -> Iterator[str]:
+def _dialect(answer: sepset.Inspection) -> Iterator[str]:
+    dialect = answer["dialect"]
+    assert dialect is not None  # only a frame has none
     yield dialect["encoding"]
     yield f"separated by {_SEPARATORS.get(dialect['separator'], repr(dialect['separator']))}"
     if dialect["decimal"] == ",":
@@ -50,13 +49,18 @@ def _dialect(dialect: dict[str, Any]) -> Iterator[str]:
         yield "row names"
 
 
-def _values(column: dict[str, Any]) -> str:
-    if column["range"]:
-        return "{:g} to {:g}".format(*column["range"])
-    if not (levels := column["levels"]):
+def _range(ends: list[float]) -> str:
+    return "{:g} to {:g}".format(*ends)
+
+
+def _levels(levels: list[str] | None) -> str:
+    if not levels:
         return "none"
-    shown = [*map(_shown, levels[:_LEVELS_SHOWN]), *["..."] * (len(levels) > _LEVELS_SHOWN)]
-    return f"{len(levels)} level{'s' * (len(levels) > 1)}: {', '.join(shown)}"
+    shown = [_shown(level) for level in levels[:_LEVELS_SHOWN]]
+    if len(levels) > _LEVELS_SHOWN:
+        shown.append("...")
+    noun = "levels" if len(levels) > 1 else "level"
+    return f"{len(levels)} {noun}: {', '.join(shown)}"
 
 
 def _shown(text: str) -> str:

@@ -6,12 +6,8 @@ import sepset
 from sepset_cli import options as opt
 from sepset_cli.output import run_learner
 
-textbook = opt.flag("--textbook", "Update the neighbours after every removal, not once a depth.")
 
-
-@opt.command()
-@opt.flag("--exhaustive", "Ask every question, even after a pair is separated.")
-@opt.pattern_learner
+@opt.learner_command(sepset.sgs)
 def sgs(**options: Any) -> None:
     """Bayesian network, by testing all subsets (few variables).
 
@@ -25,9 +21,7 @@ def sgs(**options: Any) -> None:
     run_learner(sepset.sgs, options)
 
 
-@opt.command()
-@textbook
-@opt.pattern_learner
+@opt.learner_command(sepset.pc)
 def pc(**options: Any) -> None:
     """Bayesian network, by thinning out the complete graph.
 
@@ -41,9 +35,7 @@ def pc(**options: Any) -> None:
     run_learner(sepset.pc, options)
 
 
-@opt.command()
-@textbook
-@opt.pattern_learner
+@opt.learner_command(sepset.bottomup)
 def bottomup(**options: Any) -> None:
     """Bayesian network, by adding the strongest edges first.
 
@@ -57,11 +49,7 @@ def bottomup(**options: Any) -> None:
     run_learner(sepset.bottomup, options)
 
 
-@opt.command()
-@opt.flag("--exhaustive", "Look for separators among all subsets: the CI algorithm.")
-@opt.flag("--selection-bias", "Allow that rows were selected by their values (rules 5 to 7).")
-@opt.number("--max-path-length", int, "L", "The longest path in the Possible-D-SEP search.")
-@opt.bundle(opt.optional_data, opt.source, opt.depth, opt.colliders, opt.learner)
+@opt.learner_command(sepset.fci)
 def fci(**options: Any) -> None:
     """Causal graph that allows for hidden common causes.
 
@@ -75,27 +63,7 @@ def fci(**options: Any) -> None:
     run_learner(sepset.fci, options)
 
 
-def scored(default: str) -> opt.Decorator:
-    return opt.bundle(
-        opt.data,
-        opt.choice("--score", "auto bdeu bic k2", f"What the search raises.  [default: {default}]"),
-        opt.number("--ess", float, "N", "The equivalent sample size of bdeu.  [default: 1]"),
-        opt.number(
-            "--edge-penalty",
-            float,
-            "X",
-            "The price of an edge.  [default: for auto, log(variables - 1); else 0]",
-        ),
-        opt.number("--max-parents", int, "K", "The most parents of a node."),
-        opt.dag,
-        opt.learner,
-    )
-
-
-@opt.command()
-@opt.number("--candidates", int, "K", "Candidate parents to pick by association.  [default: 5]")
-@opt.number("--restarts", int, "N", "Local restarts at each node, a round.  [default: 2]")
-@scored("auto")
+@opt.learner_command(sepset.hybrid)
 def hybrid(**options: Any) -> None:
     """Bayesian network, by a score: the most accurate.
 
@@ -109,9 +77,7 @@ def hybrid(**options: Any) -> None:
     run_learner(sepset.hybrid, options)
 
 
-@opt.command()
-@opt.names("--order", "All variables, causes first.  [default: by --tiers, then as the columns]")
-@scored("k2, or bic if a column is continuous")
+@opt.learner_command(sepset.k2)
 def k2(**options: Any) -> None:
     """Bayesian network, by a score, when the causal order is known.
 

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,21 +11,11 @@ from typing import Any, TypeVar
 import click
 
 import sepset
-from sepset_cli.options import given
+from sepset_cli.options import INPUT, OUTPUT, given
 from sepset_cli.summary import summary_lines
 
 R = TypeVar("R")
-_INPUTS = (
-    "data",
-    "graph",
-    "truth",
-    "statements",
-    "oracle",
-    "knowledge",
-    "validation",
-    "evaluate",
-    "init",
-)
+Answer = TypeVar("Answer", bound=Mapping[str, Any])
 
 
 @dataclass
@@ -39,13 +29,16 @@ class Destination:
 
     @classmethod
     def take(
-        cls, options: dict[str, Any], format_of: Callable[[str], str] = sepset.format_of
+        cls,
+        options: dict[str, Any],
+        format_of: Callable[[str], str] = sepset.format_of,
+        more_inputs: Iterable[str | None] = (),
     ) -> "Destination":
         """Remove the output options from `options`."""
         paths = [path for path in options.pop("output") if path != "-"]
+        outputs = [*paths, *_paths_of_type(OUTPUT, options)]
+        check_paths(outputs, [*_paths_of_type(INPUT, options), *more_inputs])
         report = options.pop("report", None)
-        others = [report, options.get("trace"), options.get("plot")]
-        check_paths([*paths, *filter(None, others)], filter(None, map(options.get, _INPUTS)))
         files = {path: format_of(path) for path in paths}
         format = options.pop("format")
         if not files and format in ("png", "pdf") and sys.stdout.isatty():
@@ -75,9 +68,15 @@ class Destination:
             click.echo("\n  ".join([explanation["heading"], *explanation["reasons"]]), err=True)
 
 
-def check_paths(outputs: Sequence[str], inputs: Iterable[str]) -> None:
-    taken = {Path(path).resolve() for path in inputs}
-    for path in outputs:
+def _paths_of_type(path_type: click.Path, options: dict[str, Any]) -> list[str | None]:
+    parameters = click.get_current_context().command.params
+    return [options.get(str(p.name)) for p in parameters if p.type is path_type]
+
+
+def check_paths(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
+    """None stands for a file that was not asked for."""
+    taken = {Path(path).resolve() for path in inputs if path}
+    for path in filter(None, outputs):
         if path == "-":
             raise sepset.InputError("Standard output carries only the result. Name a file.")
         sepset.require_writable(path)
@@ -96,7 +95,8 @@ def check_formats(formats: Iterable[str]) -> None:
 
 def by_extension(formats: Mapping[str, str]) -> Callable[[str], str]:
     def format_of(path: str) -> str:
-        if (suffix := Path(path).suffix.lower()) not in formats:
+        suffix = Path(path).suffix.lower()
+        if suffix not in formats:
             raise sepset.InputError(f"{path} gives no format. End it in {', '.join(formats)}.")
         return formats[suffix]
 
@@ -109,6 +109,11 @@ def as_json(document: Mapping[str, Any]) -> bytes:
 
 def as_text(lines: Iterable[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()
+
+
+def p_value(p: float, digits: int) -> str:
+    """With its sign of comparison: a p that underflows is not 0."""
+    return f"= {p:.{digits}g}" if p else "< 1e-300"
 
 
 def emit(content: bytes) -> None:
@@ -162,12 +167,14 @@ def run_learner(learner: Callable[..., sepset.Result], options: dict[str, Any]) 
 
 
 def run_query(
-    query: Callable[..., dict[str, Any]],
-    lines_of: Callable[[dict[str, Any]], Iterable[str]],
+    query: Callable[..., Answer],
+    lines_of: Callable[[Answer], Iterable[str]],
     options: dict[str, Any],
+    more_inputs: Iterable[str | None] = (),
 ) -> None:
     """Run a command whose answer is a small record, shown as text or as JSON."""
-    destination = Destination.take(options, by_extension({".txt": "text", ".json": "json"}))
+    format_of = by_extension({".txt": "text", ".json": "json"})
+    destination = Destination.take(options, format_of, more_inputs)
     answer = query(**given(options))
     text = as_text(lines_of(answer))
     destination.deliver(lambda format: as_json(answer) if format == "json" else text, answer)

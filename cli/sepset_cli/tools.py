@@ -1,21 +1,32 @@
 """The commands around the learners."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import click
 
 import sepset
 from sepset_cli import options as opt
-from sepset_cli.output import Destination, by_extension, check_formats, check_paths, emit, run_query
+from sepset_cli.output import (
+    Destination,
+    by_extension,
+    check_formats,
+    check_paths,
+    emit,
+    p_value,
+    run_query,
+)
 
-text_or_json = opt.output(["text", "json"])
+_TEXT_OR_JSON = ["text", "json"]
 
 
-@opt.command()
-@click.argument("words", nargs=-1, type=opt.FILE, metavar="[DATA] X Y")
-@opt.names("--given", "The variables to condition on.")
-@opt.bundle(opt.source, opt.table, text_or_json)
+@opt.command(
+    sepset.test,
+    click.Argument(["words"], nargs=-1, type=opt.INPUT, metavar="[DATA] X Y"),
+    *opt.output_options(_TEXT_OR_JSON),
+    without=["data", "x", "y", "max_depth", "jobs", "seed", "time_limit"],
+)
 def test(words: tuple[str, ...], **options: Any) -> None:
     """Test whether X is independent of Y given others.
 
@@ -23,37 +34,37 @@ def test(words: tuple[str, ...], **options: Any) -> None:
     Example:
       sepset test sample_data/garden.csv Rain Slippery --given WetGrass
     """
-    if len(words) != (2 if options["statements"] or options["oracle"] else 3):
+    has_data = not (options["statements"] or options["oracle"])
+    if len(words) != (3 if has_data else 2):
         raise click.UsageError("Give DATA X Y, or X Y with --statements or --oracle.")
-    *data, x, y = words
-
-    def ask(data: str | None = None, **options: Any) -> dict[str, Any]:
-        return sepset.test(data, x, y, **options)
-
-    run_query(ask, _test_text, options | {"data": data[0] if data else None})
+    data = words[0] if has_data else None
+    x, y = words[-2:]
+    run_query(partial(sepset.test, data, x, y), _test_text, options, more_inputs=[data])
 
 
-def _test_text(answer: dict[str, Any]) -> Iterator[str]:
+def _test_text(answer: sepset.TestAnswer) -> Iterator[str]:
     if answer["source"] != "table":
         yield f"{answer['statement']} {'holds' if answer['independent'] else 'does not hold'}"
         return
     verdict = "no dependence found" if answer["independent"] else "dependent"
     yield f"{answer['statement']}: {verdict} at alpha {answer['alpha']:g}"
-    p = f"= {answer['p']:.6g}" if answer["p"] else "< 1e-300"
+    p = p_value(answer["p"], 6)
     yield f"{answer['test']} = {answer['statistic']:.6g}, df = {answer['df']}, p {p}"
 
 
-@opt.command()
-@click.argument("model", type=opt.FILE, required=False)
-@click.option("-n", "--rows", type=int, metavar="N", help="Rows to draw.  [default: 1000]")
-@opt.number("--nodes", int, "N", "Draw a random DAG of N nodes, in place of MODEL.")
-@opt.number("--degree", float, "D", "Its mean number of neighbours.  [default: 3]")
-@opt.choice("--kind", "categorical gaussian", "Random parameters.  [default: categorical]")
-@opt.number("--levels", int, "K", "Levels of each categorical variable.  [default: 3]")
-@opt.names("--hide", "Leave these columns out. They stay in the true graph.")
-@opt.seed
-@opt.file("--truth", "Also write the true graph.", "GRAPH")
-@click.option("-o", "--output", type=opt.FILE, metavar="FILE", help="Write a .csv file instead.")
+@opt.command(
+    sepset.simulate,
+    opt.TopicOption(
+        ["--truth"], "Output", type=opt.OUTPUT, metavar="GRAPH", help="Also write the true graph."
+    ),
+    opt.TopicOption(
+        ["-o", "--output"],
+        "Output",
+        type=opt.OUTPUT,
+        metavar="FILE",
+        help="Write a .csv file instead.",
+    ),
+)
 def simulate(output: str | None, truth: str | None, **options: Any) -> None:
     """Draw a table from a model, a graph or a random DAG.
 
@@ -64,21 +75,23 @@ def simulate(output: str | None, truth: str | None, **options: Any) -> None:
       sepset simulate --nodes 20 --kind gaussian --rows 500 --truth truth.dot -o data.csv
     """
     output = None if output == "-" else output
-    check_paths([path for path in (output, truth) if path], filter(None, [options["model"]]))
+    check_paths([output, truth], [options["model"]])
     if output:
         by_extension({".csv": "csv", ".txt": "csv"})(output)
-    check_formats([sepset.format_of(truth)] if truth else [])
+    if truth:
+        check_formats([sepset.format_of(truth)])
     sample = sepset.simulate(**opt.given(options))
     rows = sample.to_csv().encode()
-    files = {truth: sample.truth.render(sepset.format_of(truth))} if truth else {}
-    sepset.write_files(files | ({output: rows} if output else {}))
+    files = {}
+    if truth:
+        files[truth] = sample.truth.render(sepset.format_of(truth))
+    if output:
+        files[output] = rows
+    sepset.write_files(files)
     emit(b"" if output else rows)
 
 
-@opt.command()
-@click.argument("graph", type=opt.FILE)
-@click.argument("truth", type=opt.FILE)
-@text_or_json
+@opt.command(sepset.compare, *opt.output_options(_TEXT_OR_JSON))
 def compare(**options: Any) -> None:
     """Score a graph against the true one.
 
@@ -92,21 +105,20 @@ def compare(**options: Any) -> None:
     run_query(sepset.compare, _comparison_text, options)
 
 
-def _comparison_text(scores: dict[str, Any]) -> Iterator[str]:
+def _comparison_text(scores: sepset.Comparison) -> Iterator[str]:
     yield "SHD {shd}: {missing} missing, {extra} extra, {misoriented} misoriented".format(**scores)
-    for part in "adjacencies", "arrowheads":
-        figures = (f"{k} {'-' if v is None else format(v, '.3f')}" for k, v in scores[part].items())
+    parts = {"adjacencies": scores["adjacencies"], "arrowheads": scores["arrowheads"]}
+    for part, accuracy in parts.items():
+        figures = [
+            f"{name} {'-' if share is None else format(share, '.3f')}"
+            for name, share in accuracy.items()
+        ]
         yield f"{part:<12} {'  '.join(figures)}"
-    if hidden := scores.get("hidden"):
-        yield f"{'hidden':<12} {', '.join(hidden)}"
+    if scores.get("hidden"):
+        yield f"{'hidden':<12} {', '.join(scores['hidden'])}"
 
 
-@opt.command()
-@click.argument("graph", type=opt.FILE)
-@opt.dag
-@opt.flag("--pattern", "Give the pattern of the DAG.")
-@opt.flag("--moral", "Give the moral graph: parents joined, and no arrows.")
-@opt.output(sepset.FORMATS)
+@opt.command(sepset.convert, *opt.output_options(sepset.FORMATS))
 def convert(**options: Any) -> None:
     """Write a saved graph in another format, or draw it.
 

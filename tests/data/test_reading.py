@@ -20,9 +20,9 @@ from hypothesis import strategies as st
 
 import sepset
 from sepset.api.inputs import read_table
+from sepset.api.options.shared import TableOptions
 from sepset.base import memory
 from sepset.data.readers import layout, read
-from sepset.options import TableOptions
 
 HEADER = ["size", "Café", "count", "ok"]
 

@@ -17,22 +17,16 @@ import sepset
 from examples import random_table, seeds
 from sepset import _kernels
 from sepset.api.inputs import read_table
+from sepset.api.options.shared import TableOptions
 from sepset.independence.ledger import Ledger
 from sepset.independence.query import Query
 from sepset.independence.table import TableSource
-from sepset.options import SourceOptions
 
 
 def traced(frame, queries, exhaustive=True, rows_per_df=0, **options):
     """The findings, and a record of each test that was run."""
-    options = SourceOptions(**options)
     source = TableSource(
-        read_table(frame, options),
-        test=options.test,
-        alpha=options.alpha,
-        df=options.df,
-        threads=options.threads,
-        rows_per_df=rows_per_df,
+        read_table(frame, TableOptions()), threads=2, rows_per_df=rows_per_df, **options
     )
     source.ledger = Ledger(stream := io.BytesIO())
     findings = source.search(queries, exhaustive)

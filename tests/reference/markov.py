@@ -7,11 +7,11 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from sepset.api.inputs import read_table
+from sepset.api.options.shared import TableOptions
 from sepset.base.clock import Clock
 from sepset.graph.knowledge import Knowledge
 from sepset.learn.context import Context
 from sepset.learn.markov.problem import LogLinearProblem
-from sepset.options import TableOptions
 
 
 def problem_of(frame, indicators=False):

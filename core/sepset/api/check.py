@@ -1,42 +1,76 @@
-"""Checking a graph against a source."""
+"""The function that checks a graph against a source."""
+
+from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
-from sepset.api.inputs import Data
-from sepset.api.job import Job
-from sepset.api.learning import learn_from_source
-from sepset.api.result import Verdict, load
-from sepset.graph.graph import Graph
+from sepset.api.options.declare import option, option_group, takes
+from sepset.api.patterns import PatternOptions
+from sepset.api.result import GraphLike, Verdict, load
+from sepset.api.run import learn_by_asking
+from sepset.base.errors import InputError
 from sepset.graph.paths import topological_order
-from sepset.independence.source import Source
 from sepset.learn.constraint.check import check_graph
-from sepset.learn.context import Context
-from sepset.options import CheckOptions
 
 
-def check_faithful(data: "Data | None" = None, **options: Any) -> Verdict:
-    """Check whether `graph`, or else PC's pattern, implies just what holds in the source.
+@option_group()
+class CheckOptions(PatternOptions):
+    graph: GraphLike | None = option(
+        "The graph to check.",
+        default=None,
+        default_means="the pattern that pc finds",
+        metavar="GRAPH",
+    )
+    embedded: bool = option(
+        "Allow hidden variables: in the graph, or else as fci finds them.", default=False
+    )
+    method: str | None = option(
+        "Which statements to check.",
+        default=None,
+        default_means="on data local, or pairwise if embedded; else all",
+        choices=["all", "local", "ordered", "pairwise"],
+    )
 
-    With `embedded=True` the graph may have hidden nodes, and it is FCI that finds one.
+    def check(self) -> None:
+        if self.bootstrap or self.explain:
+            raise InputError("--bootstrap and --explain are for learners. Use them with pc.")
+        if self.embedded and self.method in ("local", "ordered"):
+            raise InputError(
+                f"--method {self.method} conditions on parents, which may be hidden. With "
+                "--embedded, use --method pairwise or all."
+            )
+
+
+@takes(CheckOptions)
+def check_faithful(options: CheckOptions) -> Verdict:
+    """Check whether a graph implies just the independences that hold in the source.
+
+    A graph is a representation if all the independences that it implies hold, and faithful if it
+    also implies all that hold. Each no comes with witnesses.
+
+    Examples
+    --------
+    >>> import sepset
+    >>> truth = sepset.Graph("AB", [("A", "B", "-->")])
+    >>> verdict = sepset.check_faithful(oracle=truth, graph=sepset.Graph("AB"))
+    >>> verdict.representation, str(verdict.not_holding[0])
+    (False, 'I(A, B)')
+
+    References
+    ----------
+    Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search, 2nd edition.
+    Holm (1979). A simple sequentially rejective multiple test procedure.
     """
-    settings = CheckOptions(**options)
-    graph = None if settings.graph is None else load(settings.graph).graph
-    if graph:
-        topological_order(graph)
-    return learn_from_source("check-faithful", data, settings, partial(_check, graph))
-
-
-def _check(graph: Graph | None, job: Job[CheckOptions], source: Source) -> Verdict:
-    options = job.options
-    context = Context(job.knowledge, job.clock, options.threads, options.seed, job.notes)
-    return check_graph(
-        source,
-        context,
+    graph = None
+    if options.graph is not None:
+        graph = load(options.graph).graph
+        topological_order(graph)  # refuses a cycle before the table is read
+    checker = partial(
+        check_graph,
         graph=graph,
         embedded=options.embedded,
         method=options.method,
         max_depth=options.max_depth,
         colliders=options.colliders,
-        dag=options.dag,
     )
+    return Verdict.of(learn_by_asking("check-faithful", options, checker))

@@ -1,24 +1,27 @@
 """Opening what a command was given: a table, statements or an oracle."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
+from functools import partial
+from typing import BinaryIO
 
+from sepset.api.options.shared import SourceOptions, TableOptions
 from sepset.api.result import load
-from sepset.base.clock import Clock
 from sepset.base.errors import InputError
 from sepset.base.files import atomic_writer, label, read_text
 from sepset.base.names import split_names
 from sepset.data.prepare import prepared
-from sepset.data.settings import Data as Data
-from sepset.data.settings import ReadSettings
+from sepset.data.settings import Data, ReadSettings
 from sepset.data.table import Table
 from sepset.formats import statements
 from sepset.independence.exact import Oracle, Statements
-from sepset.independence.ledger import Ledger
+from sepset.independence.function import FunctionSource
 from sepset.independence.source import Source
-from sepset.independence.table import TableSource
-from sepset.options import SourceOptions, TableOptions
+from sepset.independence.table import ROWS_PER_DF, TableSource
+from sepset.learn.constraint.asking import SourceMaker
 
 
 def read_settings(options: TableOptions) -> ReadSettings:
@@ -26,45 +29,59 @@ def read_settings(options: TableOptions) -> ReadSettings:
 
 
 def read_table(data: Data, options: TableOptions) -> Table:
+    return _read(data, read_settings(options), options)
+
+
+def read_held_out(data: Data | None, training: Table, options: TableOptions) -> Table | None:
+    """Rows to score a model on, with the columns and kinds of its training rows."""
+    if data is None:
+        return None
+    settings = replace(
+        read_settings(options),
+        columns=training.names,
+        exclude=(),
+        categorical=[column.name for column in training.columns if column.kind == "categorical"],
+        continuous=[column.name for column in training.columns if column.kind == "continuous"],
+    )
+    try:
+        return _read(data, settings, options)
+    except InputError as error:
+        reason = str(error).replace("--columns: ", "")
+        raise InputError(f"The held-out rows must match the training rows: {reason}") from None
+
+
+def _read(data: Data, settings: ReadSettings, options: TableOptions) -> Table:
     from sepset.data.readers.load import read  # imports pandas, which only tables need
 
-    table = read(data, read_settings(options)).table
-    return prepared(table, missing=options.missing, rank=options.rank)
+    return prepared(read(data, settings).table, missing=options.missing, rank=options.rank)
 
 
-def read_input(data: "Data | None", options: TableOptions) -> Table | Source:
-    if not isinstance(options, SourceOptions):
-        assert data is not None
-        return read_table(data, options)
-    if sum(given is not None for given in (data, options.statements, options.oracle)) != 1:
-        raise InputError("Give exactly one of DATA, --statements FILE and --oracle GRAPH.")
-    if data is not None:
-        return read_table(data, options)
+def read_input(source: SourceOptions, reading: TableOptions) -> Table | Source:
+    if source.data is not None:
+        return read_table(source.data, reading)
     for option in fields(TableOptions):
-        if getattr(options, option.name) != option.default:
+        if getattr(reading, option.name) != option.default:
             raise InputError(f"--{option.name.replace('_', '-')} is for tables. Leave it out.")
-    if options.statements is not None:
-        text = read_text(options.statements)
-        return Statements(*statements.parse(text, label(options.statements)))
-    assert options.oracle is not None
-    graph = load(options.oracle).graph
-    return Oracle(graph, split_names(options.hide, graph.nodes))
+    if source.statements is not None:
+        text = read_text(source.statements)
+        return Statements(*statements.parse(text, label(source.statements)))
+    assert source.oracle is not None
+    graph = load(source.oracle).graph
+    return Oracle(graph, split_names(source.hide, graph.nodes))
+
+
+def source_maker(options: SourceOptions, rows_per_df: float = ROWS_PER_DF) -> SourceMaker:
+    """How a table, or a resample of it, comes to answer independence questions."""
+    test, alpha = options.test, options.alpha
+    if callable(test):
+        return lambda table, threads: FunctionSource(table, test, alpha)
+    return partial(TableSource, test=test, alpha=alpha, df=options.df, rows_per_df=rows_per_df)
 
 
 @contextmanager
-def asking(given: Table | Source, options: SourceOptions, clock: Clock) -> Iterator[Source]:
-    """The source to question, with its trace file open."""
-    source = (
-        TableSource(
-            given, test=options.test, alpha=options.alpha, df=options.df, threads=options.threads
-        )
-        if isinstance(given, Table)
-        else given
-    )
-    source.clock = clock
+def trace_stream(options: SourceOptions) -> Iterator[BinaryIO | None]:
     if options.trace is None:
-        yield source
+        yield None
         return
     with atomic_writer(options.trace) as stream:
-        source.ledger = Ledger(stream)
-        yield source
+        yield stream

@@ -1,42 +1,57 @@
-"""How a table is read."""
+"""The function that shows how a table is read."""
 
-from typing import Any
+from __future__ import annotations
 
-import numpy as np
+from typing import cast
 
-from sepset.api.inputs import Data, read_settings
-from sepset.base.errors import require_choice
+from sepset.api.inputs import read_settings
+from sepset.api.options.declare import option, option_group, takes
+from sepset.api.options.shared import DataOption, TableOptions
 from sepset.data.table import Column
-from sepset.independence.registry import choose_test
-from sepset.options import TESTS, TableOptions
+from sepset.independence.registry import TESTS, choose_test
+from sepset.results.answers import ColumnSummary, Dialect, Inspection
 
 
-def inspect(data: Data, **options: Any) -> dict[str, Any]:
-    """Describe a table: its `dialect`, its `columns`, those `left_out`, and the `test` to use."""
+@option_group()
+class InspectOptions(DataOption, TableOptions):
+    test: str = option(
+        "Check that this test suits the table.", default="auto", choices=["auto", *TESTS]
+    )
+
+
+@takes(InspectOptions)
+def inspect(options: InspectOptions) -> Inspection:
+    """Describe a table: its `dialect`, its `columns`, those `left_out`, and the `test` to use.
+
+    Examples
+    --------
+    >>> import io, sepset
+    >>> answer = sepset.inspect(io.StringIO("dose,cured\\n0.5,no\\n1.5,yes\\n"))
+    >>> [column["kind"] for column in answer["columns"]], answer["test"]
+    (['continuous', 'categorical'], 'mixed')
+    """
     from sepset.data.readers.load import read  # imports pandas, which only tables need
 
-    require_choice("test", test := options.pop("test", "auto"), TESTS)
-    reading = read(data, read_settings(TableOptions(**options)))
+    reading = read(options.data, read_settings(options))
     table = reading.table
     return {
-        "dialect": reading.dialect or None,
+        "dialect": cast(Dialect, reading.dialect) or None,
         "rows": table.rows,
         "complete_rows": int(table.complete_rows().sum()),
-        "columns": [_describe(column) for column in table.columns],
+        "columns": [_summary(column) for column in table.columns],
         "left_out": [{"name": name, "reason": why} for name, why in reading.left_out.items()],
-        "test": choose_test(table.varying(), test),
+        "test": choose_test(table.varying(), options.test),
         "warnings": table.warnings,
     }
 
 
-def _describe(column: Column) -> dict[str, Any]:
+def _summary(column: Column) -> ColumnSummary:
     missing = int(column.missing.sum())
-    measured = column.levels is None and missing < len(column.values)
-    ends = (float(end(column.values)) for end in (np.nanmin, np.nanmax))
+    has_range = column.levels is None and missing < len(column.values)
     return {
         "name": column.name,
         "kind": column.kind,
         "levels": None if column.levels is None else list(column.levels),
-        "range": list(ends) if measured else None,
+        "range": [float(end) for end in column.extremes] if has_range else None,
         "missing": missing,
     }

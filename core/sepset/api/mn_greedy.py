@@ -1,32 +1,81 @@
-"""Learning a Markov network by local search on a score."""
+"""The function that learns a Markov network by local search on a score."""
 
+from __future__ import annotations
+
+from functools import partial
 from math import inf
-from typing import Any
 
-from sepset.api.inputs import Data
-from sepset.api.job import Job
-from sepset.api.learning import learn
-from sepset.api.log_linear import context_of, initial_graph, read_held_out
+from sepset.api.inputs import read_held_out, read_table
+from sepset.api.options.declare import option, option_group, takes
+from sepset.api.options.log_linear import PENALTIES, LogLinearOptions
 from sepset.api.result import Result
+from sepset.api.run import Run
+from sepset.base.errors import InputError, require_at_least
 from sepset.learn.markov.greedy.learner import learn_greedy
 from sepset.learn.markov.greedy.search import Limits
-from sepset.learn.markov.options import GreedyOptions
+
+WEAKEST_PRIOR = 1e-12
 
 
-def mn_greedy(data: Data, **options: Any) -> Result:
+@option_group()
+class GreedyOptions(LogLinearOptions):
+    score: str = option(
+        "What the search raises.", default="bic", choices=["likelihood", "bic", "laplace", "map"]
+    )
+    penalty: str | None = option(
+        "The prior of the score map.", default=None, default_means="as the space", choices=PENALTIES
+    )
+    space: str = option(
+        "What comes and goes.", default="factor", choices=["graph", "factor", "feature"]
+    )
+    order: int | None = option(
+        "The most variables in a feature.",
+        default=None,
+        default_means="3; in the space graph 6",
+        least=2,
+        metavar="K",
+    )
+    max_treewidth: int | None = option(
+        "Keep inference, and so the likelihood, exact.", default=None, least=1, metavar="K"
+    )
+    steps: int | None = option(
+        "The most steps. 0 only fits and scores the first graph.", default=None, least=0
+    )
+    min_gain: float = option("The least gain in score that counts.", default=0.01, least=0)
+    tabu: int = option("Steps to go on without such a gain.", default=5, least=0)
+    restarts: int = option("Searches from a random part of the best.", default=0, least=0)
+
+    def check(self) -> None:
+        require_at_least("lambda", self.lambda_, WEAKEST_PRIOR)
+        if self.penalty and self.score != "map":
+            raise InputError("--penalty is the prior of --score map. Add that, or leave it out.")
+        if self.lambda_ and self.score not in ("map", "laplace"):
+            raise InputError("--lambda is the strength of a prior. Use --score map or laplace.")
+
+
+@takes(GreedyOptions)
+def mn_greedy(options: GreedyOptions) -> Result:
     """Learn a Markov network by adding and removing features while a score rises.
 
-    The options are the command's; `--lambda` is `lambda_`, since Python reserves the word.
+    The columns must be categorical. With `max_treewidth` the model has a true likelihood.
+
+    Examples
+    --------
+    >>> import sepset
+    >>> truth = sepset.Graph("ABC", [("A", "B", "-->"), ("B", "C", "-->")])
+    >>> rows = sepset.simulate(truth, rows=2000).data
+    >>> sepset.mn_greedy(rows, max_treewidth=1).graph.pairs()
+    [('A', 'B'), ('B', 'C')]
+
+    References
+    ----------
+    Koller and Friedman (2009). Probabilistic Graphical Models, chapter 20.
     """
-    return learn("mn-greedy", data, GreedyOptions.of(options), _learn)
-
-
-def _learn(job: Job[GreedyOptions]) -> Result:
-    options = job.options
+    run = Run("mn-greedy", options)
+    table = read_table(options.data, options)
     steps = inf if options.steps is None else options.steps
-    return learn_greedy(
-        job.table,
-        context_of(job),
+    learner = partial(
+        learn_greedy,
         score=options.score,
         penalty=options.penalty,
         strength=options.lambda_,
@@ -36,6 +85,7 @@ def _learn(job: Job[GreedyOptions]) -> Result:
         likelihood=options.likelihood,
         limits=Limits(steps, options.min_gain, options.tabu),
         restarts=options.restarts,
-        evaluation=read_held_out(options.evaluate, job),
-        init=initial_graph(job),
+        evaluation=read_held_out(options.evaluate, table, options),
+        init=options.initial_graph(),
     )
+    return Result.of(run.learn(table, learner, partial(learner, evaluation=None)))

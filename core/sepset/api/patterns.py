@@ -1,58 +1,156 @@
-"""The learners that find a Bayesian network's pattern from independence tests."""
+"""The functions that learn a directed graph from independence tests."""
+
+from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
-from sepset.api.inputs import Data
-from sepset.api.job import Job
-from sepset.api.learning import learn_from_source
+from sepset.api.options.declare import option, option_group, takes
+from sepset.api.options.shared import ColliderOption, NetworkOptions, QuestionOptions
 from sepset.api.result import Result
-from sepset.independence.source import Source
+from sepset.api.run import learn_by_asking
+from sepset.base.errors import InputError
 from sepset.learn.constraint.bottomup import separators_bottomup
-from sepset.learn.constraint.learners import Search, learn_pattern
+from sepset.learn.constraint.learners import Search, learn_pag, learn_pattern
 from sepset.learn.constraint.pc import separators_interlaced
 from sepset.learn.constraint.sgs import separators_basic
-from sepset.learn.context import Context
-from sepset.options import PatternOptions
 
 
-def sgs(data: "Data | None" = None, *, exhaustive: bool = False, **options: Any) -> Result:
-    """Learn a pattern by looking for each pair's separator among all subsets.
+@option_group()
+class PatternOptions(ColliderOption, NetworkOptions, QuestionOptions):
+    """What `sgs`, `pc` and `bottomup` share."""
 
-    `data` is a DataFrame or a path. The options are the command's, as in `alpha=0.05`.
+
+@option_group()
+class SgsOptions(PatternOptions):
+    exhaustive: bool = option("Ask every question, even after a pair is separated.", default=False)
+
+
+@option_group()
+class PcOptions(PatternOptions):
+    textbook: bool = option(
+        "Update the neighbours after every removal, not once a depth.", default=False
+    )
+
+
+@option_group()
+class FciOptions(ColliderOption, QuestionOptions):
+    exhaustive: bool = option(
+        "Look for separators among all subsets: the CI algorithm.", default=False
+    )
+    selection_bias: bool = option(
+        "Allow that rows were selected by their values (rules 5 to 7).", default=False
+    )
+    max_path_length: int | None = option(
+        "The longest path in the Possible-D-SEP search.", default=None, least=1, metavar="L"
+    )
+
+    def check(self) -> None:
+        if self.exhaustive and self.max_path_length:
+            raise InputError("--exhaustive follows no paths. Leave out --max-path-length.")
+
+
+@takes(SgsOptions)
+def sgs(options: SgsOptions) -> Result:
+    """Learn a pattern by looking for each pair's separator among all the other variables.
+
+    A separator is a set given which two variables are independent. A pattern has an arrow where
+    all DAGs with those independences agree on it. The work doubles with each variable.
+
+    Examples
+    --------
+    >>> import sepset
+    >>> truth = sepset.Graph("ABC", [("A", "B", "-->"), ("B", "C", "-->")])
+    >>> sepset.sgs(oracle=truth).separators
+    {('A', 'C'): ('B',)}
+
+    References
+    ----------
+    Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search, 2nd edition.
     """
-    return _learn("sgs", data, options, partial(separators_basic, exhaustive=exhaustive))
+    return _learn("sgs", options, partial(separators_basic, exhaustive=options.exhaustive))
 
 
-def pc(data: "Data | None" = None, *, textbook: bool = False, **options: Any) -> Result:
+@takes(PcOptions)
+def pc(options: PcOptions) -> Result:
     """Learn a pattern by thinning out the complete graph.
 
-    `data` is a DataFrame or a path. The options are the command's, as in `alpha=0.05`.
+    An edge goes when some subset of its ends' neighbours makes them independent. The pattern has
+    an arrow where all DAGs with those independences agree on it.
+
+    Examples
+    --------
+    >>> import sepset
+    >>> truth = sepset.Graph("ABC", [("A", "B", "-->"), ("C", "B", "-->")])
+    >>> rows = sepset.simulate(truth, rows=2000).data
+    >>> sepset.pc(rows, alpha=0.01).graph == truth
+    True
+
+    References
+    ----------
+    Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search, 2nd edition.
+    Colombo and Maathuis (2014). Order-independent constraint-based causal structure learning.
     """
-    return _learn("pc", data, options, partial(separators_interlaced, textbook=textbook))
+    return _learn("pc", options, partial(separators_interlaced, textbook=options.textbook))
 
 
-def bottomup(data: "Data | None" = None, *, textbook: bool = False, **options: Any) -> Result:
+@takes(PcOptions)
+def bottomup(options: PcOptions) -> Result:
     """Learn a pattern by adding the strongest edges first, and then thinning them out.
 
-    `data` is a DataFrame or a path. The options are the command's, as in `alpha=0.05`.
+    Neighbourhoods stay small all along, so it asks fewer questions than `pc`.
+
+    Examples
+    --------
+    >>> import sepset
+    >>> truth = sepset.Graph("ABC", [("A", "B", "-->"), ("C", "B", "-->")])
+    >>> sepset.bottomup(oracle=truth).report["edges_added"]
+    2
+
+    References
+    ----------
+    Tsamardinos, Aliferis, Statnikov and Brown (2003). Scaling-up Bayesian network learning to
+    thousands of variables using local learning techniques.
     """
-    return _learn("bottomup", data, options, partial(separators_bottomup, textbook=textbook))
+    return _learn("bottomup", options, partial(separators_bottomup, textbook=options.textbook))
 
 
-def _learn(command: str, data: "Data | None", given: dict[str, Any], search: Search) -> Result:
-    options = PatternOptions(**given)
-    return learn_from_source(command, data, options, partial(_pattern, search))
-
-
-def _pattern(search: Search, job: Job[PatternOptions], source: Source) -> Result:
-    options = job.options
-    context = Context(job.knowledge, job.clock, options.threads, options.seed, job.notes)
-    return learn_pattern(
-        source,
-        context,
+def _learn(command: str, options: PatternOptions, search: Search) -> Result:
+    learner = partial(
+        learn_pattern,
         search=search,
         max_depth=options.max_depth,
         colliders=options.colliders,
         dag=options.dag,
     )
+    return Result.of(learn_by_asking(command, options, learner, partial(learner, dag=False)))
+
+
+@takes(FciOptions)
+def fci(options: FciOptions) -> Result:
+    """Learn a partial ancestral graph (PAG), whose marks hold even if causes are hidden.
+
+    An arrowhead at B says that B does not cause the other end, a tail that it does, and a circle
+    that the independences cannot tell.
+
+    Examples
+    --------
+    >>> import sepset
+    >>> arrows = [(a, b, "-->") for a, b in ["AB", "LB", "LC", "DC"]]
+    >>> sepset.fci(oracle=sepset.Graph(edges=arrows), hide="L").graph.edge("B", "C").type
+    '<->'
+
+    References
+    ----------
+    Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search, 2nd edition.
+    Zhang (2008). On the completeness of orientation rules for causal discovery in the presence of
+    latent confounders and selection bias.
+    """
+    learner = partial(
+        learn_pag,
+        max_depth=options.max_depth,
+        colliders=options.colliders,
+        exhaustive=options.exhaustive,
+        selection_bias=options.selection_bias,
+        max_path_length=options.max_path_length,
+    )
+    return Result.of(learn_by_asking("fci", options, learner))

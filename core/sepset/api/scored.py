@@ -1,58 +1,137 @@
-"""The learners that find a Bayesian network by searching on a score."""
+"""The functions that learn a Bayesian network by searching on a score."""
 
-from typing import Any
+from __future__ import annotations
 
-from sepset.api.inputs import Data
-from sepset.api.job import Job
-from sepset.api.learning import learn
+from functools import partial
+
+from sepset.api.inputs import read_table
+from sepset.api.options.declare import option, option_group, takes
+from sepset.api.options.shared import DataOption, LearnerOptions, NetworkOptions
 from sepset.api.result import Result
-from sepset.base.names import split_names
-from sepset.learn.context import Context
+from sepset.api.run import Run
+from sepset.base.errors import InputError
+from sepset.base.names import Names, split_names
 from sepset.learn.score.learner import learn_hybrid, learn_k2
 from sepset.learn.score.local import Scoring
-from sepset.learn.score.options import HybridOptions, K2Options
+from sepset.learn.score.registry import SCORES
+
+DISTINCT_IN_A_BOOTSTRAP = 0.632
+"""Resamples draw this share without replacement, since a score takes a repeat as evidence."""
 
 
-def hybrid(data: Data, **options: Any) -> Result:
+@option_group()
+class ScoreOptions(DataOption, NetworkOptions, LearnerOptions):
+    score: str | None = option(
+        "What the search raises.",
+        default=None,
+        default_means="for hybrid auto; for k2 k2, or bic if a column is continuous",
+        choices=SCORES,
+    )
+    ess: float | None = option(
+        "The equivalent sample size of bdeu.",
+        default=None,
+        default_means="1",
+        least=1e-6,
+        metavar="N",
+    )
+    edge_penalty: float | None = option(
+        "The price of an edge.",
+        default=None,
+        default_means="for auto, log(variables - 1); else 0",
+        least=0,
+    )
+    max_parents: int | None = option(
+        "The most parents of a node.", default=None, least=0, metavar="K"
+    )
+
+    def check(self) -> None:
+        if self.ess is not None and self.score != "bdeu":
+            raise InputError("--ess is the prior of --score bdeu. Add that, or leave it out.")
+
+    def __post_init__(self) -> None:
+        if self.bootstrap and self.subsample is None:
+            self.subsample = DISTINCT_IN_A_BOOTSTRAP
+
+    @property
+    def scoring(self) -> Scoring:
+        return Scoring(self.score, self.ess, self.edge_penalty)
+
+
+@option_group()
+class HybridOptions(ScoreOptions):
+    candidates: int = option(
+        "Candidate parents to pick by association.", default=5, least=1, metavar="K"
+    )
+    restarts: int = option("Local restarts at each node, a round.", default=2, least=0)
+
+
+@option_group()
+class K2Options(ScoreOptions):
+    order: Names = option(
+        "All variables, causes first.", default=(), default_means="by tiers, then as the columns"
+    )
+
+
+@takes(HybridOptions)
+def hybrid(options: HybridOptions) -> Result:
     """Learn a pattern by the sparse candidate method, with a search over orders.
 
-    `data` is a DataFrame or a path. The options are the command's, as in `score="bic"`.
+    Each node gets a few candidate parents, the best DAG within them is searched for, and the
+    candidates are renewed from that DAG.
+
+    Examples
+    --------
+    >>> import sepset
+    >>> sample = sepset.simulate(nodes=12, rows=5000, kind="gaussian")
+    >>> sepset.compare(sepset.hybrid(sample.data), sample.truth)["shd"]
+    0
+
+    References
+    ----------
+    Friedman, Nachman and Pe'er (1999). Learning Bayesian network structure from massive datasets:
+    the "sparse candidate" algorithm.
+    Andrews et al. (2023). Fast scalable and accurate discovery of DAGs using the best order score
+    search and grow-shrink trees.
     """
-    return learn("hybrid", data, HybridOptions(**options), _hybrid)
-
-
-def k2(data: Data, **options: Any) -> Result:
-    """Learn a pattern by Cooper and Herskovits's search, given the `order` of the variables.
-
-    `data` is a DataFrame or a path. The options are the command's, as in `max_parents=3`.
-    """
-    return learn("k2", data, K2Options(**options), _k2)
-
-
-def _hybrid(job: Job[HybridOptions]) -> Result:
-    options = job.options
-    return learn_hybrid(
-        job.table,
-        _context(job),
-        scoring=Scoring(options.score, options.ess, options.edge_penalty),
+    run = Run("hybrid", options)
+    table = read_table(options.data, options)
+    learner = partial(
+        learn_hybrid,
+        scoring=options.scoring,
         max_parents=options.max_parents,
         candidates=options.candidates,
         restarts=options.restarts,
         dag=options.dag,
     )
+    return Result.of(run.learn(table, learner, partial(learner, dag=False)))
 
 
-def _k2(job: Job[K2Options]) -> Result:
-    options = job.options
-    return learn_k2(
-        job.table,
-        _context(job),
-        scoring=Scoring(options.score, options.ess, options.edge_penalty),
+@takes(K2Options)
+def k2(options: K2Options) -> Result:
+    """Learn a pattern when the causal order of the variables is known.
+
+    Each node takes, one by one, the earlier nodes that raise its score most.
+
+    Examples
+    --------
+    >>> import sepset
+    >>> truth = sepset.Graph("ABC", [("A", "B", "-->"), ("B", "C", "-->")])
+    >>> rows = sepset.simulate(truth, rows=2000).data
+    >>> sepset.k2(rows, order=["A", "B", "C"], dag=True).graph == truth
+    True
+
+    References
+    ----------
+    Cooper and Herskovits (1992). A Bayesian method for the induction of probabilistic networks
+    from data.
+    """
+    run = Run("k2", options)
+    table = read_table(options.data, options)
+    learner = partial(
+        learn_k2,
+        scoring=options.scoring,
         max_parents=options.max_parents,
-        order=split_names(options.order, job.table.names),
+        order=split_names(options.order, table.names),
         dag=options.dag,
     )
-
-
-def _context(job: Job[Any]) -> Context:
-    return Context(job.knowledge, job.clock, job.options.threads, job.options.seed, job.notes)
+    return Result.of(run.learn(table, learner, partial(learner, dag=False)))

@@ -1,16 +1,19 @@
-"""Sampling a table from a known model."""
+"""The function that samples a table from a known model."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sepset.api.options.declare import option, option_group, takes
+from sepset.api.options.shared import SeedOption
 from sepset.api.result import GraphLike, Result, load
 from sepset.base.cells import shield, to_csv
-from sepset.base.errors import InputError, require_at_least, require_choice, require_known
+from sepset.base.errors import InputError, require_known
 from sepset.base.memory import require_memory
 from sepset.base.names import Names, split_names
-from sepset.graph.graph import Graph
 from sepset.graph.paths import topological_order
 from sepset.graph.patterns import extension
 from sepset.models.bayesian import CategoricalNetwork, GaussianNetwork, random_dag
@@ -18,12 +21,16 @@ from sepset.models.bayesian import CategoricalNetwork, GaussianNetwork, random_d
 if TYPE_CHECKING:
     import pandas as pd
 
+USUAL_DEGREE = 3
+USUAL_LEVELS = 3
+BYTES_PER_CELL = 40  # in the frame, and as text
+
 
 @dataclass
 class Sample:
     """Simulated rows, and the graph that they came from."""
 
-    data: "pd.DataFrame"
+    data: pd.DataFrame
     truth: Result
 
     def to_csv(self) -> str:
@@ -35,54 +42,89 @@ class Sample:
 
 
 def _shield_level(level: str) -> str:
-    return level if level.lstrip("+-").replace(".", "").isdigit() else shield(level)
+    is_number = level.lstrip("+-").replace(".", "").isdigit()
+    return level if is_number else shield(level)
 
 
-def simulate(
-    model: "GraphLike | None" = None,
-    *,
-    rows: int = 1000,
-    nodes: int | None = None,
-    degree: float | None = None,
-    kind: str | None = None,
-    levels: int | None = None,
-    hide: Names = (),
-    seed: int = 0,
-) -> Sample:
+@option_group()
+class SimulateOptions(SeedOption):
+    model: GraphLike | None = option(
+        "A BIF file, a Markov network, or a graph, which gets random parameters.",
+        default=None,
+        kw_only=False,
+    )
+    rows: int = option("Rows to draw.", default=1000, least=1)
+    nodes: int | None = option(
+        "Draw a random DAG of so many nodes, in place of MODEL.", default=None, least=1
+    )
+    degree: float | None = option(
+        "The random DAG's mean number of neighbours.",
+        default=None,
+        default_means=str(USUAL_DEGREE),
+        least=0,
+        metavar="D",
+    )
+    kind: str | None = option(
+        "Of the random parameters.",
+        default=None,
+        default_means="categorical",
+        choices=["categorical", "gaussian"],
+    )
+    levels: int | None = option(
+        "Levels of each categorical variable.",
+        default=None,
+        default_means=str(USUAL_LEVELS),
+        least=2,
+        metavar="K",
+    )
+    hide: Names = option("Leave these columns out. They stay in the true graph.", default=())
+
+    def check(self) -> None:
+        has_model = self.model is not None
+        if has_model == (self.nodes is not None) or (has_model and self.degree is not None):
+            raise InputError(
+                "Give either a MODEL file, or --nodes N [--degree D] for a random DAG."
+            )
+
+
+@takes(SimulateOptions)
+def simulate(options: SimulateOptions) -> Sample:
     """Draw rows from a saved model, or with random parameters from a graph or a random DAG.
 
-    The columns in `hide` are left out of the rows, and stay in the truth.
+    Examples
+    --------
+    >>> import sepset
+    >>> sample = sepset.simulate(nodes=5, degree=2, rows=100, hide="X0")
+    >>> sample.data.shape, len(sample.truth.graph.edges)
+    ((100, 4), 5)
     """
-    require_at_least("rows", rows, 1)
-    require_at_least("nodes", nodes, 1)
-    require_at_least("degree", degree, 0)
-    require_at_least("levels", levels, 2)
-    require_at_least("seed", seed, 0)
-    require_choice("kind", kind or "categorical", ("categorical", "gaussian"))
-    if (model is None) == (nodes is None) or (model is not None and degree is not None):
-        raise InputError("Give either a MODEL file, or --nodes N [--degree D] for a random DAG.")
-    rng = np.random.default_rng(seed)
-    truth = None if model is None else load(model)
-    width = len(truth.graph.nodes) if truth else nodes or 0
-    require_memory(40 * rows * width, "The sample", "Ask for fewer --rows.")
-    truth = truth or Result(random_dag(width, 3 if degree is None else degree, rng))
+    rng = np.random.default_rng(options.seed)
+    truth = None if options.model is None else load(options.model)
+    width = len(truth.graph.nodes) if truth else options.nodes or 0
+    require_memory(BYTES_PER_CELL * options.rows * width, "The sample", "Ask for fewer --rows.")
+    if truth is None:
+        degree = USUAL_DEGREE if options.degree is None else options.degree
+        truth = Result(random_dag(width, degree, rng))
     if truth.model is None:
-        dag = _as_dag(truth.graph)
-        if kind == "gaussian":
-            truth = Result(dag, model=GaussianNetwork.random(dag, rng))
-        else:
-            truth = Result(dag, model=CategoricalNetwork.random(dag, levels or 3, rng))
-    elif kind or levels:
+        truth = _with_random_parameters(truth, options, rng)
+    elif options.kind or options.levels:
         raise InputError("This model has its own parameters. Leave out --kind and --levels.")
-    assert truth.model is not None
-    require_known(hidden := split_names(hide, truth.graph.nodes), truth.graph.nodes, "--hide")
+    hidden = split_names(options.hide, truth.graph.nodes)
+    require_known(hidden, truth.graph.nodes, "--hide")
     if len(set(hidden)) == width:
         raise InputError("--hide leaves no column. Hide fewer.")
-    return Sample(truth.model.sample(rows, rng).drop(columns=hidden), truth)
+    assert truth.model is not None
+    return Sample(truth.model.sample(options.rows, rng).drop(columns=hidden), truth)
 
 
-def _as_dag(graph: Graph) -> Graph:
+def _with_random_parameters(
+    truth: Result, options: SimulateOptions, rng: np.random.Generator
+) -> Result:
+    graph = truth.graph
     if graph.kind in ("undirected", "pag") and graph.pairs():
         raise InputError(f"A graph of kind {graph.kind} has no parameters to draw. Give a DAG.")
     topological_order(graph)
-    return extension(graph)
+    dag = extension(graph)
+    if options.kind == "gaussian":
+        return Result(dag, model=GaussianNetwork.random(dag, rng))
+    return Result(dag, model=CategoricalNetwork.random(dag, options.levels or USUAL_LEVELS, rng))

@@ -1,73 +1,66 @@
-"""One independence test."""
+"""The function that runs one independence test."""
 
-import math
+from __future__ import annotations
+
 from dataclasses import replace
-from typing import Any
 
-from sepset.api.inputs import Data, asking, read_input
-from sepset.base.clock import Clock
+from sepset.api.inputs import read_input, source_maker, trace_stream
+from sepset.api.options.declare import option, option_group, takes
+from sepset.api.options.shared import RunOptions, SourceOptions, TableOptions
+from sepset.base.cores import threads_for
 from sepset.base.errors import InputError, require_known
 from sepset.base.names import Names, split_names
+from sepset.data.settings import Data
 from sepset.data.table import Table
-from sepset.graph.statements import Statement
-from sepset.independence.query import Query
-from sepset.independence.source import Source
-from sepset.independence.table import ROWS_PER_DF, TableSource
-from sepset.options import SourceOptions
+from sepset.independence.ledger import Ledger
+from sepset.learn.constraint.single_test import learners_would_skip, single_test
+from sepset.results.answers import TestAnswer
 
 
-def test(data: "Data | None", x: str, y: str, given: Names = (), **options: Any) -> dict[str, Any]:
-    """Test whether x is independent of y given others: the `statistic`, `df`, `p` and more."""
-    settings = SourceOptions(**options)
-    opened = read_input(data, settings)
+@option_group()
+class SingleTestOptions(SourceOptions, TableOptions, RunOptions):
+    data: Data | None = option("The table; None if statements or an oracle answer.", kw_only=False)
+    x: str = option("One variable.", kw_only=False)
+    y: str = option("The other.", kw_only=False)
+    given: Names = option("The variables to condition on.", default=(), kw_only=False)
+
+
+@takes(SingleTestOptions)
+def test(options: SingleTestOptions) -> TestAnswer:
+    """Test whether x is independent of y given others: the `statistic`, `df`, `p` and more.
+
+    Only the named columns decide which test `auto` picks. It is run however sparse their table is.
+
+    Examples
+    --------
+    >>> import sepset
+    >>> chain = sepset.Graph("ABC", [("A", "B", "-->"), ("B", "C", "-->")])
+    >>> rows = sepset.simulate(chain, rows=2000).data
+    >>> [sepset.test(rows, "A", "C", given)["independent"] for given in ([], ["B"])]
+    [False, True]
+
+    References
+    ----------
+    Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search, 2nd edition.
+    """
+    opened = read_input(options, options)
     known = opened.names if isinstance(opened, Table) else opened.nodes
-    names = [x, y, *sorted(split_names(given, known))]
+    x, y, given = options.x, options.y, sorted(split_names(options.given, known))
+    names = [x, y, *given]
     require_known(names, known, "test")
     if len(set(names)) < len(names):
         raise InputError("X, Y and --given name a variable twice. Name each once.")
     if isinstance(opened, Table):
-        opened = _table_source(opened, names, settings)
-    with asking(opened, settings, Clock()) as source:
-        varying = [name for name in names[2:] if name in source.variables]
-        testable = x in source.variables and y in source.variables
-        found = source.search([Query.single(x, y, varying)] if testable else [])
-    if not found or found[0].given is None:
-        raise InputError(
-            f"This test cannot be run: {x!r} or {y!r} does not vary given the others, or there "
-            "are too few rows. Condition on fewer variables."
-        )
-    return {
-        "statement": str(Statement((x,), (y,), tuple(names[2:]))),
-        "x": x,
-        "y": y,
-        "given": names[2:],
-        **source.describe(),
-        "statistic": found[0].statistic,
-        "df": found[0].df,
-        "p": math.exp(found[0].log_p),
-        "log_p": found[0].log_p if math.isfinite(found[0].log_p) else None,
-        "independent": source.separates(found[0]),
-        "warnings": source.warnings,
-    }
+        table = replace(opened, columns=[opened.column(name) for name in names])
+        make_source = source_maker(options, rows_per_df=0)
+        source = make_source(table, threads=threads_for(options.jobs))
+        if learners_would_skip(table, x, y, given):
+            source.warnings.append("The table is too sparse to trust. The learners skip this test.")
+    else:
+        source = opened
+    with trace_stream(options) as trace:
+        source.ledger = Ledger(trace)
+        return single_test(source, x, y, given)
 
 
-test.__test__ = False  # type: ignore[attr-defined]  # or pytest would collect it on import
-
-
-def _table_source(table: Table, names: list[str], options: SourceOptions) -> Source:
-    """Only the named columns, so that their kinds alone pick the test. It runs however sparse."""
-    by_name = {column.name: column for column in table.columns}
-    columns = [by_name[name] for name in names]
-    source = TableSource(
-        replace(table, columns=columns),
-        test=options.test,
-        alpha=options.alpha,
-        df=options.df,
-        threads=options.threads,
-        rows_per_df=0,
-    )
-    x_levels, y_levels, *given = (len(column.levels or ()) for column in columns)
-    classic_df = (x_levels - 1) * (y_levels - 1) * math.prod(given)
-    if len(given) >= 3 and table.rows < ROWS_PER_DF * classic_df:
-        source.warnings.append("The table is too sparse to trust. The learners skip this test.")
-    return source
+vars(test)["__test__"] = False  # or pytest would collect it on import

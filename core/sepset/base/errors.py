@@ -15,20 +15,21 @@ def listed(items: Iterable[object], most: int = 6) -> str:
     return ", ".join(shown[:most]) + rest
 
 
+def closest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that this one may be a slip for."""
+    by_folded = {other.casefold(): other for other in known}
+    matches = get_close_matches(name.casefold(), by_folded, n=1)
+    return by_folded[matches[0]] if matches else None
+
+
 def require_known(names: Iterable[str], known: Collection[str], where: str) -> None:
     """Refuse the first of `names` that is not `known`, suggesting the nearest that is."""
     lookup = set(known)
     for name in names:
         if name not in lookup:
-            raise InputError(f"{where}: there is no variable {name!r}. {_suggestion(name, known)}")
-
-
-def _suggestion(name: str, known: Collection[str]) -> str:
-    by_lower_case = {other.casefold(): other for other in known}
-    nearest = get_close_matches(name.casefold(), by_lower_case, n=1)
-    if nearest:
-        return f"Did you mean {by_lower_case[nearest[0]]!r}?"
-    return f"Use one of {listed(known)}."
+            near = closest(name, known)
+            fix = f"Did you mean {near!r}?" if near else f"Use one of {listed(known)}."
+            raise InputError(f"{where}: there is no variable {name!r}. {fix}")
 
 
 def require_choice(option: str, value: object, choices: Collection[str]) -> None:

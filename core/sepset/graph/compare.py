@@ -2,7 +2,10 @@
 
 from typing import TypedDict
 
-from sepset.graph.graph import ARROW, Graph, Pair
+from sepset.graph.graph import ARROW, TAIL, Graph, Pair
+from sepset.graph.pag.ancestral import mag_of, pag_of
+from sepset.graph.paths import topological_order
+from sepset.graph.patterns import extension, pattern_of
 
 
 class Accuracy(TypedDict):
@@ -52,3 +55,25 @@ def _precision_and_recall(found: set[Pair], true: set[Pair]) -> Accuracy:
         "recall": right / len(true) if true else None,
         "f1": 2 * right / (len(found) + len(true)) if found or true else None,
     }
+
+
+def comparable(found: Graph, truth: Graph) -> tuple[Graph, Graph]:
+    """Both graphs, reduced to what a learner of `found`'s kind could know."""
+    if is_pag_against_dag(found, truth):
+        topological_order(truth)
+        hidden = set(truth.nodes) - set(found.nodes)
+        return found, pag_of(mag_of(extension(truth), hidden))
+    if found.kind == "undirected":
+        truth = truth.copy("undirected", every_mark=TAIL)
+    return _pattern_if_dag(found), _pattern_if_dag(truth)
+
+
+def is_pag_against_dag(found: Graph, truth: Graph) -> bool:
+    return found.kind == "pag" and truth.kind in ("dag", "cpdag", "pdag")
+
+
+def _pattern_if_dag(graph: Graph) -> Graph:
+    if graph.kind != "dag":
+        return graph
+    topological_order(graph)
+    return pattern_of(graph)

@@ -1,10 +1,13 @@
 """What every learner is given beside its data and its own parameters."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeAlias, TypeVar
 
 from sepset.base.clock import Clock
 from sepset.graph.graph import Pair
 from sepset.graph.knowledge import Knowledge
+from sepset.results.result import ResultData
 
 
 @dataclass
@@ -21,3 +24,9 @@ class Context:
     """The seed of every random choice."""
     notes: dict[Pair, list[str]] = field(default_factory=dict)
     """For each pair to be explained, the sentences that the learner adds."""
+
+
+Input = TypeVar("Input")
+Output = TypeVar("Output", bound=ResultData)
+Learner: TypeAlias = Callable[[Input, Context], Output]
+"""From a table or a source to a result. It must pickle, since resamples run in other processes."""

@@ -13,10 +13,10 @@ import reference
 import sepset
 from examples import GARDEN, LECTURE_1, dags, graph, noisy_sample, seeds, shuffled
 from sepset.graph.paths import connected
-from sepset.options import COLLIDER_RULES
+from sepset.learn.constraint.colliders import RULES
 
 LEARNERS = [sepset.sgs, sepset.pc, sepset.bottomup]
-learners, rules = st.sampled_from(LEARNERS), st.sampled_from(COLLIDER_RULES)
+learners, rules = st.sampled_from(LEARNERS), st.sampled_from(list(RULES))
 kinds = st.sampled_from(["categorical", "gaussian"])
 
 
@@ -50,7 +50,7 @@ def test_separation_matches_networkx(dag):
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
-@pytest.mark.parametrize("rule", COLLIDER_RULES)
+@pytest.mark.parametrize("rule", RULES)
 @given(dag=dags())
 def test_an_oracle_gives_the_true_pattern(learner, rule, dag):
     found = learner(oracle=dag, colliders=rule)

@@ -13,11 +13,11 @@ from examples import GARDEN, LINEAR, dags, noisy_sample, random_table, seeds, sh
 from reference.scores import best_score, dag_score, family_score
 from sepset import _kernels
 from sepset.api.inputs import read_table
+from sepset.api.options.shared import TableOptions
 from sepset.base.bitsets import bits, members
 from sepset.base.clock import Clock
 from sepset.learn.score.local import IMPOSSIBLE, LocalScore, Question, Scoring
 from sepset.learn.score.registry import SCORES, ScoreDefinition
-from sepset.options import TableOptions
 
 names = st.sampled_from(["auto", "bdeu", "bic", "k2"])
 

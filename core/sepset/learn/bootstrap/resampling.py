@@ -1,62 +1,105 @@
 """Running a learner on resamples of its table."""
 
-from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from sepset.api.job import Job
+from sepset.base.arrays import Indices
 from sepset.base.clock import Clock
+from sepset.base.cores import blas_limited_to
 from sepset.base.errors import InputError
+from sepset.data.table import Table
 from sepset.graph.graph import Graph
+from sepset.graph.knowledge import Knowledge
 from sepset.graph.patterns import extension
 from sepset.learn.bootstrap.consensus import Tally
 from sepset.learn.bootstrap.workers import run_all
+from sepset.learn.context import Context, Learner
 from sepset.results.result import ResultData
 
-Learner = Callable[[Job[Any]], ResultData]
+
+class Resampling(NamedTuple):
+    resamples: int
+    subsample: float | None  # the share of the rows to draw; None: all, with replacement
+    threshold: float  # the frequency that an edge needs
+    scheduler: str | None  # the address of a Dask cluster
 
 
-def bootstrap(learner: Learner, job: Job[Any], result: ResultData) -> None:
+class Failure(NamedTuple):
+    """A resample that the learner refused."""
+
+    message: str
+
+
+def bootstrap(
+    learner: Learner[Table, ResultData],
+    table: Table,
+    context: Context,
+    plan: Resampling,
+    result: ResultData,
+) -> None:
     """Replace the result's graph by the consensus of the resamples."""
-    options, table = job.options, job.table
-    job.clock.stage = "resampling"
-    shared = Job(table.take(table.row_order()), options.for_resample(), job.knowledge, Clock())
-    outcomes = run_all(partial(_learn_resample, learner, shared), options, job.clock)
+    context.clock.stage = "resampling"
+    sorted_rows = table.take(table.row_order())
+    task = partial(
+        _learn_resample, learner, sorted_rows, context.knowledge, context.seed, plan.subsample
+    )
+    outcomes = run_all(task, plan.resamples, context.threads, plan.scheduler, context.clock)
     graphs = [outcome for outcome in outcomes if isinstance(outcome, Graph)]
-    if failures := [outcome for outcome in outcomes if isinstance(outcome, str)]:
-        result.report["warnings"].append(f"{len(failures)} resample(s) failed: {failures[0]}")
+    failures = [outcome for outcome in outcomes if isinstance(outcome, Failure)]
+    if failures:
+        warning = f"{len(failures)} resample(s) failed: {failures[0].message}"
+        result.report["warnings"].append(warning)
     tally = Tally(graphs)
     result.report["bootstrap"] = {
         "resamples": len(graphs),
-        "subsample": options.subsample,
-        "threshold": options.threshold,
-        "seed": options.seed,
+        "subsample": plan.subsample,
+        "threshold": plan.threshold,
+        "seed": context.seed,
         "edges": tally.records(),
     }
     if not graphs:
         return
-    whole, graph = result.graph, tally.consensus(options.threshold, job.knowledge)
-    for ends in filter(lambda ends: whole.adjacent(*ends), graph.pairs()):
-        graph.attributes(*ends).update(whole.attributes(*ends))
-    result.graph, result.model = extension(graph) if whole.kind == "dag" else graph, None
+    _take_consensus(result, tally.consensus(plan.threshold, context.knowledge))
     tally.annotate(result.graph)
-    result.separators = {k: z for k, z in result.separators.items() if not graph.adjacent(*k)}
-    for (a, b), notes in job.notes.items():
+    for (a, b), notes in context.notes.items():
         notes[:] = [tally.sentence(a, b), *(f"On all rows: {note}" for note in notes)]
 
 
-def _learn_resample(learner: Learner, job: Job[Any], number: int, clock: Clock) -> Graph | str:
+def _take_consensus(result: ResultData, consensus: Graph) -> None:
+    """An edge keeps what the whole table says about it. The model was of the old graph."""
+    whole = result.graph
+    for a, b in consensus.pairs():
+        if whole.adjacent(a, b):
+            consensus.attributes(a, b).update(whole.attributes(a, b))
+    result.graph = extension(consensus) if whole.kind == "dag" else consensus
+    result.model = None
+    result.separators = {
+        ends: given for ends, given in result.separators.items() if not consensus.adjacent(*ends)
+    }
+
+
+def _learn_resample(
+    learner: Learner[Table, ResultData],
+    table: Table,
+    knowledge: Knowledge,
+    seed: int,
+    subsample: float | None,
+    number: int,
+    clock: Clock,
+) -> Graph | Failure:
     """Each resample has a generator of its own, so it does not matter which worker draws it."""
-    rng, rows = np.random.default_rng([job.options.seed, number]), job.table.rows
-    if job.options.subsample is None:
-        drawn = rng.integers(rows, size=rows)
-    else:
-        drawn = rng.permutation(rows)[: max(2, round(job.options.subsample * rows))]
+    rng = np.random.default_rng([seed, number])
+    resample = table.take(_draw_rows(table.rows, subsample, rng))
     try:
-        with job.options.blas_threads():
-            return learner(replace(job, given=job.table.take(np.sort(drawn)), clock=clock)).graph
+        with blas_limited_to(1):
+            return learner(resample, Context(knowledge, clock, seed=seed)).graph
     except InputError as error:
-        return str(error)
+        return Failure(str(error))
+
+
+def _draw_rows(rows: int, subsample: float | None, rng: np.random.Generator) -> Indices:
+    if subsample is None:
+        return np.sort(rng.integers(rows, size=rows))
+    return np.sort(rng.permutation(rows)[: max(2, round(subsample * rows))])

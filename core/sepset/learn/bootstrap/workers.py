@@ -8,36 +8,51 @@ from typing import Any, TypeVar
 
 from sepset.base.clock import Clock
 from sepset.base.errors import InputError
-from sepset.options import LearnerOptions
 
 T = TypeVar("T")
 Task = Callable[[int, Clock], T]
+Submit = Callable[[int], Any]
+"""Starts the task with this number, and returns its future."""
+
 CONNECT_SECONDS = 10
+POLL_SECONDS = 0.02
 
 
-def run_all(task: Task[T], options: LearnerOptions, clock: Clock) -> list[T]:
+def run_all(task: Task[T], count: int, cores: int, scheduler: str | None, clock: Clock) -> list[T]:
     """The task's result for each number, in order, without those that the time limit cut off."""
-    count = options.bootstrap or 0
-    if options.scheduler is None and options.threads == 1:
-        results = (task(number, clock) for number in range(count) if clock.tick(number, count))
-        return [result for result in results if not clock.expired]
-    workers = _on_cluster if options.scheduler else _on_local_cores
-    with workers(task, options) as submit:
+    if scheduler is None and cores == 1:
+        return _run_here(task, count, clock)
+    workers = _cluster(task, scheduler) if scheduler else _local_pool(task, min(cores, count))
+    with workers as submit:
         futures = [submit(number) for number in range(count) if clock.tick(0, count)]
-        while (done := sum(f.done() for f in futures)) < count and clock.tick(done, count):
-            time.sleep(0.02)
-        return [future.result() for future in futures if future.done()]
+        while True:
+            done = sum(future.done() for future in futures)
+            if done == count or not clock.tick(done, count):
+                return [future.result() for future in futures if future.done()]
+            time.sleep(POLL_SECONDS)
+
+
+def _run_here(task: Task[T], count: int, clock: Clock) -> list[T]:
+    results = []
+    for number in range(count):
+        if not clock.tick(number, count):
+            break
+        result = task(number, clock)
+        if not clock.expired:
+            results.append(result)
+    return results
 
 
 @contextmanager
-def _on_local_cores(task: Task[T], options: LearnerOptions) -> Iterator[Callable[[int], Any]]:
+def _local_pool(task: Task[T], workers: int) -> Iterator[Submit]:
     import signal
 
     from loky import ProcessPoolExecutor  # unlike the standard one, it never runs the user's script
 
     # Ctrl-C reaches the workers too, and is the parent's to handle.
-    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-    pool = ProcessPoolExecutor(min(options.threads, options.bootstrap or 1), **deaf)
+    pool = ProcessPoolExecutor(
+        workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+    )
     try:
         yield lambda number: pool.submit(task, number, Clock())
     finally:
@@ -45,7 +60,7 @@ def _on_local_cores(task: Task[T], options: LearnerOptions) -> Iterator[Callable
 
 
 @contextmanager
-def _on_cluster(task: Task[T], options: LearnerOptions) -> Iterator[Callable[[int], Any]]:
+def _cluster(task: Task[T], address: str) -> Iterator[Submit]:
     from concurrent.futures import CancelledError
 
     try:
@@ -54,19 +69,19 @@ def _on_cluster(task: Task[T], options: LearnerOptions) -> Iterator[Callable[[in
     except ImportError:
         raise InputError("--scheduler needs Dask. Run: pip install distributed") from None
     try:
-        with Client(options.scheduler, timeout=CONNECT_SECONDS, set_as_default=False) as client:
+        with Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
             # The table is sent once. The scheduler keeps it, so that a lost worker loses nothing.
-            shared = client.compute(delayed(_Sealed(task), traverse=False))
+            shared = client.compute(delayed(_OpaqueTask(task), traverse=False))
             yield lambda number: client.submit(call, shared, number, Clock(), pure=False)
     except (OSError, ValueError, ImportError, CancelledError, KilledWorker) as error:
         raise InputError(
-            f"The cluster at {options.scheduler} failed: {error}. Check that `dask scheduler` and "
+            f"The cluster at {address} failed: {error}. Check that `dask scheduler` and "
             "a `dask worker` are running, with this version of sepset installed."
         ) from None
 
 
-class _Sealed:
+class _OpaqueTask:
     """Keeps Dask from looking for tasks of its own inside ours."""
 
     def __init__(self, task: Task[Any]) -> None:

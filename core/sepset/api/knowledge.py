@@ -1,0 +1,78 @@
+"""The user's knowledge, from a file and from options."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sepset.api.options.shared import KnowledgeOptions, NameGroups
+from sepset.base.errors import InputError, require_known
+from sepset.base.files import label, read_text
+from sepset.base.names import Names, split_names
+from sepset.formats import knowledge as knowledge_file
+from sepset.graph.graph import pair
+from sepset.graph.knowledge import Knowledge
+
+
+class NamedPair(NamedTuple):
+    a: str
+    b: str
+    is_arrow: bool  # `A->B`, and not `A,B`
+
+
+def read_knowledge(options: KnowledgeOptions, names: list[str]) -> Knowledge:
+    knowledge = Knowledge()
+    if options.knowledge is not None:
+        text = read_text(options.knowledge)
+        knowledge = knowledge_file.parse(text, label(options.knowledge), dict.fromkeys(names))
+    if options.tiers and knowledge.tier:
+        raise InputError("Both --tiers and the knowledge file give tiers. Keep one of them.")
+    for number, tier in enumerate(_tiers(options.tiers, names)):
+        members = split_names(tier, names)
+        require_known(members, names, "--tiers")
+        for name in members:
+            knowledge.place(name, number)
+    for a, b, is_arrow in named_pairs("forbid", options.forbid, names):
+        knowledge.forbidden.add((a, b))
+        if not is_arrow:
+            knowledge.forbidden.add((b, a))
+    for a, b, is_arrow in named_pairs("require", options.require, names):
+        if is_arrow:
+            knowledge.required.add((a, b))
+        else:
+            knowledge.required_edges.add(pair(a, b))
+    return knowledge
+
+
+def named_pairs(option: str, items: NameGroups, names: list[str]) -> Iterator[NamedPair]:
+    """Each `A,B` or `A->B`."""
+    groups = _as_list(items)
+    is_one_pair = len(groups) == 2 and all(isinstance(g, str) and g in names for g in groups)
+    if is_one_pair:
+        groups = [[str(name) for name in groups]]
+    for group in groups:
+        ends, is_arrow = _ends(group, names)
+        if len(ends) != 2 or ends[0] == ends[1]:
+            raise InputError(f"--{option} {group!r} is not two variables. Write A,B or 'A->B'.")
+        require_known(ends, names, f"--{option}")
+        yield NamedPair(ends[0], ends[1], is_arrow)
+
+
+def _ends(group: Names, names: list[str]) -> tuple[list[str], bool]:
+    """A name may hold an arrow itself, so the reading with a comma goes first."""
+    by_comma = split_names(group)
+    if not isinstance(group, str) or (len(by_comma) == 2 and set(by_comma) <= set(names)):
+        return by_comma, False
+    by_arrow = re.split(r"\s*--?>\s*", group.strip())
+    return (by_arrow, True) if len(by_arrow) > 1 else (by_comma, False)
+
+
+def _tiers(items: NameGroups, names: list[str]) -> Iterator[Names]:
+    for item in _as_list(items):
+        if isinstance(item, str) and item not in names:
+            yield from item.split(";")
+        else:
+            yield item
+
+
+def _as_list(items: NameGroups) -> Sequence[Names]:
+    return [items] if isinstance(items, str) else items

@@ -1,0 +1,94 @@
+"""What happens around every learner: knowledge, the bootstrap, explanations and timing."""
+
+from functools import partial
+from typing import TypeVar
+
+from sepset.api.inputs import read_input, source_maker, trace_stream
+from sepset.api.knowledge import named_pairs, read_knowledge
+from sepset.api.options.shared import LearnerOptions, NetworkOptions, QuestionOptions
+from sepset.base.clock import Clock
+from sepset.base.cores import blas_limited_to, threads_for
+from sepset.data.table import Table
+from sepset.graph.graph import pair
+from sepset.independence.source import Source
+from sepset.learn.bootstrap.resampling import Resampling, bootstrap
+from sepset.learn.constraint.asking import ask
+from sepset.learn.context import Context, Learner, Output
+from sepset.learn.explanations import explanations
+from sepset.models.fitting import fitted, require_categorical
+from sepset.results.result import ResultData
+
+Input = TypeVar("Input", Table, Table | Source)
+
+
+class Run:
+    """One call of a learner. Make it before reading, since its clock counts that time too."""
+
+    def __init__(self, command: str, options: LearnerOptions) -> None:
+        self._command = command
+        self._options = options
+        self._clock = Clock(options.time_limit, options.progress)
+
+    def learn(
+        self,
+        given: Input,
+        learner: Learner[Input, Output],
+        on_resample: Learner[Table, ResultData] | None = None,
+    ) -> Output:
+        """`on_resample` is the learner without the work that only the whole table needs."""
+        options, clock = self._options, self._clock
+        context = self._context(given)
+        must_fit = isinstance(options, NetworkOptions) and options.fit
+        if must_fit:
+            require_categorical(given)
+        seconds_reading = clock.lap()
+
+        with blas_limited_to(options.jobs):
+            result = learner(given, context)
+        if options.bootstrap:
+            assert isinstance(given, Table)
+            plan = Resampling(
+                options.bootstrap, options.subsample, options.threshold, options.scheduler
+            )
+            bootstrap(on_resample or learner, given, context, plan, result)
+        if isinstance(options, NetworkOptions) and isinstance(given, Table):
+            result._table = given
+            if must_fit:
+                result.model = fitted(result.graph, given)
+
+        result.report = {"command": self._command, **result.report, "partial": clock.expired}
+        if context.notes:
+            result.report["explanations"] = explanations(result.graph, context)
+        result.report["seconds"] = {"read": seconds_reading, "learn": clock.lap()}
+        return result
+
+    def _context(self, given: Table | Source) -> Context:
+        options = self._options
+        nodes = given.names if isinstance(given, Table) else given.nodes
+        knowledge = read_knowledge(options, [*nodes, *given.left_out]).settled(nodes)
+        to_explain = named_pairs("explain", options.explain, nodes)
+        return Context(
+            knowledge,
+            self._clock,
+            threads=threads_for(options.jobs),
+            seed=options.seed,
+            notes={pair(a, b): [] for a, b, _ in to_explain},
+        )
+
+
+def learn_by_asking(
+    command: str,
+    options: QuestionOptions,
+    learner: Learner[Source, Output],
+    on_resample: Learner[Source, ResultData] | None = None,
+) -> Output:
+    """Run a learner that asks independence questions, of whatever the options name."""
+    run = Run(command, options)
+    given = read_input(options, options)
+    make_source = source_maker(options)
+    with trace_stream(options) as trace:
+        return run.learn(
+            given,
+            partial(ask, learner, make_source, trace=trace),
+            partial(ask, on_resample or learner, make_source),
+        )
