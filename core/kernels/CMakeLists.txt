@@ -28,4 +28,4 @@ if(SEPSET_SANITIZE)
     target_link_options(_kernels PRIVATE ${sanitizers})
 endif()
 
-install(TARGETS _kernels LIBRARY DESTINATION sepset)
+install(TARGETS _kernels LIBRARY DESTINATION sepset/base)

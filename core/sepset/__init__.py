@@ -15,8 +15,8 @@ from sepset.api.result import Result, Verdict, load
 from sepset.api.scored import hybrid, k2
 from sepset.api.simulate import Sample, simulate
 from sepset.api.single_test import test
+from sepset.base.atomic import require_writable, write_files
 from sepset.base.errors import InputError
-from sepset.base.files import require_writable, write_files
 from sepset.formats.registry import FORMATS, format_of
 from sepset.graph.graph import Edge, Graph
 from sepset.results.answers import Comparison, Inspection, TestAnswer

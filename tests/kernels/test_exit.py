@@ -27,7 +27,7 @@ def test_a_kernel_in_an_uncollected_cycle_is_silent():
     script = """
 import gc
 import numpy as np
-from sepset import _kernels
+from sepset.base import _kernels
 
 cycle = [_kernels.Linear(np.eye(1), np.empty((0, 0)), 1, [], [], [])]
 cycle.append(cycle)

@@ -15,9 +15,9 @@ from scipy import stats
 import reference
 import sepset
 from examples import random_table, seeds
-from sepset import _kernels
 from sepset.api.inputs import read_table
 from sepset.api.options.shared import TableOptions
+from sepset.base import _kernels
 from sepset.independence.ledger import Ledger
 from sepset.independence.query import Query
 from sepset.independence.table import TableSource

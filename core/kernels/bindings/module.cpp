@@ -1,4 +1,4 @@
-// The Python module, and the tables that its areas share. The types are in sepset/_kernels.pyi.
+// The Python module, and the tables that its areas share. The types are in sepset/base/_kernels.pyi.
 #include <nanobind/stl/string.h>
 
 #include "bindings/tables.hpp"

@@ -10,8 +10,9 @@ from typing import BinaryIO
 
 from sepset.api.options.shared import SourceOptions, TableOptions
 from sepset.api.result import load
+from sepset.base.atomic import atomic_writer
 from sepset.base.errors import InputError
-from sepset.base.files import atomic_writer, label, read_text
+from sepset.base.files import label, read_text
 from sepset.base.names import split_names
 from sepset.data.prepare import prepared
 from sepset.data.settings import Data, ReadSettings

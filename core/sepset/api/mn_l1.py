@@ -9,8 +9,9 @@ from sepset.api.options.declare import option, option_group, takes
 from sepset.api.options.log_linear import PENALTIES, LogLinearOptions
 from sepset.api.result import Result
 from sepset.api.run import Run
+from sepset.base.atomic import write_files
 from sepset.base.errors import InputError, require_fraction
-from sepset.base.files import FilePath, write_files
+from sepset.base.files import FilePath
 from sepset.data.settings import Data
 from sepset.formats.drawing.path_plot import plot_path, require_plottable
 from sepset.learn.markov.l1.learner import learn_l1

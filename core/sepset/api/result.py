@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast
 
+from sepset.base.atomic import write_files
 from sepset.base.errors import InputError
-from sepset.base.files import FilePath, Readable, is_readable, write_files
+from sepset.base.files import FilePath, Readable, is_readable
 from sepset.formats import bif, edges, matrix
 from sepset.formats.drawing.picture import graphviz_found
 from sepset.formats.networkx import from_networkx, to_networkx
@@ -61,7 +62,7 @@ class Result(ResultData):
 
     def to_pydot(self) -> "pydot.Dot":
         """The drawing of `to_dot`, as an object to restyle."""
-        from sepset.formats.drawing.pydot import to_pydot
+        from sepset.formats.pydot import to_pydot
 
         return to_pydot(self)
 

@@ -1,4 +1,4 @@
-"""Reading and writing files, the same way for every format."""
+"""Reading files, the same way for every format."""
 
 import codecs
 import io
@@ -6,10 +6,8 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, BinaryIO, TypeAlias, TypeGuard, TypeVar
+from typing import IO, TypeAlias, TypeGuard
 
 from sepset.base.errors import InputError
 from sepset.base.memory import require_memory
@@ -18,7 +16,6 @@ FilePath: TypeAlias = str | os.PathLike[str]
 Readable: TypeAlias = FilePath | IO[str] | IO[bytes]
 """A path, `-` for standard input, or an open file, which is read to its end and left open."""
 
-_Path = TypeVar("_Path", bound=FilePath)
 # How gzip, bzip2, xz, zstd and zip files start.
 _COMPRESSED = re.compile(rb"\x1f\x8b|BZh[1-9][1\x17]|\xfd7zXZ|\x28\xb5\x2f\xfd|PK\x03\x04")
 _DOS_END_OF_FILE = b"\x1a"
@@ -178,50 +175,3 @@ def _unzip(raw: bytes, file: str) -> bytes:
         raise InputError(f"{file} holds {len(names)} files. Unzip it, and name one of them.")
     with archive.open(names[0]) as member:
         return _read_stream(member, file)
-
-
-def require_writable(path: FilePath) -> None:
-    """Refuse a destination now, so that a long run is not lost to it later."""
-    target = Path(path)
-    if target.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
-    if not target.exists() and not os.access(target.resolve().parent, os.W_OK):
-        raise InputError(f"Cannot write {path}: its folder is missing or read-only. Pick another.")
-
-
-@contextmanager
-def atomic_writer(path: FilePath) -> Iterator[BinaryIO]:
-    """A stream whose content replaces the file only if the block ends without an error."""
-    require_writable(path)
-    target = Path(path)
-    is_pipe_or_device = target.exists() and not target.is_file()  # it cannot be replaced
-    try:
-        with target.open("wb") if is_pipe_or_device else _replacing(target.resolve()) as stream:
-            yield stream
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Pick another place.") from None
-
-
-@contextmanager
-def _replacing(target: Path) -> Iterator[BinaryIO]:
-    """Write a draft beside the target, and rename it, which the system does in one step."""
-    draft = target.with_name(f".sepset-{os.urandom(6).hex()}.tmp")
-    try:
-        with draft.open("wb") as stream:
-            yield stream
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def write_files(contents: Mapping[_Path, bytes]) -> None:
-    """Write several files: all of them, or on an error none."""
-    with ExitStack() as stack:
-        for path, content in contents.items():
-            stream = stack.enter_context(atomic_writer(path))
-            stream.write(content)
-            stream.flush()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from sepset import _kernels
+from sepset.base import _kernels
 from sepset.base.errors import InputError
 from sepset.base.memory import require_memory
 from sepset.data.prepare import quantiles

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from sepset import _kernels
+from sepset.base import _kernels
 from sepset.base.errors import InputError, listed
 from sepset.data.encode import as_bitsets, as_correlations
 from sepset.data.table import Column

@@ -11,9 +11,9 @@ import reference
 import sepset
 from examples import GARDEN, LINEAR, dags, noisy_sample, random_table, seeds, shuffled
 from reference.scores import best_score, dag_score, family_score
-from sepset import _kernels
 from sepset.api.inputs import read_table
 from sepset.api.options.shared import TableOptions
+from sepset.base import _kernels
 from sepset.base.bitsets import bits, members
 from sepset.base.clock import Clock
 from sepset.learn.score.local import IMPOSSIBLE, LocalScore, Question, Scoring

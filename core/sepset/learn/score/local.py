@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepset import _kernels
+from sepset.base import _kernels
 from sepset.base.arrays import Vector
 from sepset.base.bitsets import Bits, as_flags, members, only
 from sepset.base.clock import Clock

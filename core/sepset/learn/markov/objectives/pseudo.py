@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sepset import _kernels
+from sepset.base import _kernels
 from sepset.base.arrays import Indices, Vector
 from sepset.learn.markov.model.features import Features
 from sepset.learn.markov.objectives.objective import Objective
