@@ -76,7 +76,7 @@ VALUE_TYPES = {  # by annotation
     "NameGroups": ValueType("repeated", "a string or a list", _is_list, _text_or_tuple),
     "FilePath": ValueType("output", "a path", _is_path),
     "Readable": ValueType("input", "a path or an open file", is_readable),
-    "Data": ValueType("input", "a frame, a 2-D array, a path or an open file", _is_table),
+    "Data": ValueType("input", "a DataFrame, a 2-D array, a path or an open file", _is_table),
     "GraphLike": ValueType("input", "a graph, a result, a path or an open file", _is_graph),
     "Progress": ValueType("function", "a function f(stage, done, total)", callable),
 }
