@@ -36,7 +36,13 @@ def files(write):
 
 
 def options_of(command, cases):
-    return [options for commands, options in cases if command in commands]
+    for commands, options in cases:
+        if command not in commands:
+            continue
+        if command == "mn-l1" and not options.keys() & {"lambda", "select", "validation"}:
+            yield {"lambda_": 0.05, **options}  # one fit is much quicker than a path of them
+        else:
+            yield options
 
 
 def two_variables(data):
