@@ -26,5 +26,9 @@ class ReadSettings:
     no_header: bool
     encoding: str | None
     sep: str | None
+    decimal: str | None
+    skip_rows: int | None
+    skip_footer: int
+    sheet: str | None
     na: Names
     fold_case: bool

@@ -19,6 +19,7 @@ class Column:
     name: str
     values: NDArray[Any]
     levels: tuple[str, ...] | None = None
+    ordered: bool = False  # whether `levels` run from lowest to highest
 
     @property
     def kind(self) -> str:
@@ -53,7 +54,7 @@ class Column:
         counts = np.bincount(values + 1, minlength=len(self.levels) + 1)  # the gaps come first
         occurs = counts[1:] > 0
         new_codes = np.append(occurs.cumsum() - 1, -1).astype(np.int16)  # so that -1 maps to -1
-        return Column(self.name, new_codes[values], tuple(compress(self.levels, occurs)))
+        return replace(self, values=new_codes[values], levels=tuple(compress(self.levels, occurs)))
 
 
 @dataclass

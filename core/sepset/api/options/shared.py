@@ -41,6 +41,22 @@ class TableOptions:
     encoding: str | None = option(
         "The file's encoding.", default=None, default_means="detected", metavar="NAME"
     )
+    decimal: str | None = option(
+        "The decimal sign: a point or a comma.",
+        default=None,
+        default_means="detected",
+        metavar="CHAR",
+    )
+    skip_rows: int | None = option(
+        "Skip this many lines above the table.",
+        default=None,
+        default_means="its title",
+        metavar="N",
+    )
+    skip_footer: int = option("Skip this many lines below the table.", default=0, metavar="N")
+    sheet: str | None = option(
+        "The sheet of a workbook.", default=None, default_means="the first", metavar="NAME"
+    )
     na: Names = option("The spellings of a missing cell.", default=())
     fold_case: bool = option("Levels that differ only in case are one.", default=False)
     missing: str = option(

@@ -1,0 +1,37 @@
+"""A table as a reader finds it, before its columns have kinds."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from sepset.base.errors import InputError
+
+MOST_ROWS = 50_000_000
+MOST_COLUMNS = 50_000
+
+
+@dataclass
+class Sheet:
+    """Columns of equal length. A name may be empty, and a null is a missing cell.
+
+    A column holds text, numbers, booleans or dates. A dictionary array holds declared categories,
+    and if it is ordered, its order is that of the levels.
+    """
+
+    names: list[str]
+    columns: list[pa.ChunkedArray]
+    dialect: dict[str, Any] = field(default_factory=dict)  # how a text file was read
+    warnings: list[str] = field(default_factory=list)
+
+
+def require_size(rows: int, columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise InputError(
+            f"The table has {columns:,} columns, and the limit is {MOST_COLUMNS:,}. "
+            "Save a part of it, with the variables as columns."
+        )
+    if rows > MOST_ROWS:
+        raise InputError(f"The table has {rows:,} rows; the limit is {MOST_ROWS:,}. Use a sample.")
+    if not rows:
+        raise InputError("The table has a header but no rows. Check the step that wrote it.")
