@@ -13,6 +13,8 @@ from workloads import Workload
 
 HERE = Path(__file__).parent
 REPEATS, REPEAT_SECONDS = 5, 6  # the best of up to so many runs, while they have taken less
+ONLY_READ = "import sys, numpy, pyarrow.csv; pyarrow.csv.read_csv(sys.argv[1])"
+"""The floor under a whole command: what a process takes that only imports and reads."""
 Figures = dict[str, Any]
 
 
@@ -30,10 +32,14 @@ class Bench:
         while len(runs) < REPEATS and sum(run["whole"] for run in runs) < REPEAT_SECONDS:
             runs.append(self._run(contender, workload))
         runs = [run for run in runs if "failure" not in run]
-        return runs[0] | {key: min(run[key] for run in runs) for key in ("learn", "whole")}
+        times = [key for key in ("learn", "whole") if key in runs[0]]
+        return runs[0] | {key: min(run[key] for run in runs) for key in times}
 
     def _run(self, contender: str, workload: Workload) -> Figures:
         graph, report, printed = (self.folder / n for n in ("graph.csv", "report.json", "printed"))
+        if contender == "pyarrow read":
+            floor = self._time([sys.executable, "-c", ONLY_READ, workload.data], {}, printed)
+            return floor | {"is_floor": True}
         graph.unlink(missing_ok=True)
         tool, *words = contender.split()
         cpu = {"SEPSET_CPU": words.pop()} if words[-1] in ("avx2", "portable") else {}

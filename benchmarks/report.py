@@ -44,6 +44,11 @@ def _totals(results: Results) -> Iterator[str]:
             each = ", ".join(f"{workload} {ratio:.1f}" for workload, ratio in ratios.items())
             mean = geometric_mean(ratios.values())
             yield f"Times faster than {title}: {each}; geometric mean {mean:.1f}."
+    for workload, runs in results.items():
+        ours = runs[contenders[0]]
+        for floor in (run for run in runs.values() if run.get("is_floor") and "whole" in ours):
+            ratio = ours["whole"] / floor["whole"]
+            yield f"On {workload} the whole command takes {ratio:.2f} times as long as reading."
     distances = {c: [runs[c].get("shd") for runs in results.values()] for c in contenders}
     if sums := [f"{c} {sum(filter(None, d))}" for c, d in distances.items() if None not in d]:
         yield f"Sum of SHD: {', '.join(sums)}."

@@ -17,6 +17,7 @@ SUITES = {
         f"{CATEGORICAL} pigs_5000 link_5000 gauss-100_5000 gauss-1000_2000",
         ["sepset pc", *PC_PEERS],
     ),
+    "reading": Suite("alarm_20000 alarm_200000 alarm_2000000", ["sepset pc", "pyarrow read"]),
     "cpu": Suite(
         f"{CATEGORICAL} pigs_5000",
         ["sepset pc", "sepset pc --jobs 1", "sepset pc avx2", "sepset pc portable"],

@@ -54,7 +54,11 @@ def test_the_makefile_recipe_runs(folder, graphviz):
 def test_a_command_is_documented_and_its_example_runs(folder, name):
     command, manual = main.commands[name], "".join(TEXT.values())
     assert f"\n| `{name}` |" in TEXT["commands.md"]
-    flags = [p.opts[-1] for p in command.params if isinstance(p, click.Option)]
+    flags = [
+        p.opts[-1]
+        for p in command.get_params(click.Context(command))
+        if isinstance(p, click.Option)
+    ]
     assert [flag for flag in flags if not re.search(rf"{flag}(?![\w-])", manual)] == []
     example = command.help.split("Example:")[1].strip()
     assert f"sepset {name} " in example

@@ -15,7 +15,6 @@ _FOR_LEARNERS = "dag forbid require tiers explain bootstrap subsample threshold 
 
 
 @opt.command(
-    sepset.check_faithful,
     opt.TopicOption(
         ["--require"],
         type=click.Choice(["faithful", "representation"]),

@@ -11,7 +11,7 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes", " "
 _LEVELS_SHOWN = 6
 
 
-@opt.command(sepset.inspect, *opt.output_options(["text", "json"]))
+@opt.command(*opt.output_options(["text", "json"]))
 def inspect(**options: Any) -> None:
     """Show how a table is read, and which test it would get.
 

@@ -7,7 +7,7 @@ from sepset_cli import options as opt
 from sepset_cli.output import run_learner
 
 
-@opt.learner_command(sepset.mn_l1)
+@opt.learner_command
 def mn_l1(**options: Any) -> None:
     """Markov network, by an L1 penalty on one joint model.
 
@@ -21,7 +21,7 @@ def mn_l1(**options: Any) -> None:
     run_learner(sepset.mn_l1, options)
 
 
-@opt.learner_command(sepset.mn_greedy)
+@opt.learner_command
 def mn_greedy(**options: Any) -> None:
     """Markov network, by adding and removing features on a score.
 
@@ -35,7 +35,7 @@ def mn_greedy(**options: Any) -> None:
     run_learner(sepset.mn_greedy, options)
 
 
-@opt.learner_command(sepset.mn_indep)
+@opt.learner_command
 def mn_indep(**options: Any) -> None:
     """Markov network, from independence tests.
 

@@ -7,7 +7,7 @@ from sepset_cli import options as opt
 from sepset_cli.output import run_learner
 
 
-@opt.learner_command(sepset.sgs)
+@opt.learner_command
 def sgs(**options: Any) -> None:
     """Bayesian network, by testing all subsets (few variables).
 
@@ -21,7 +21,7 @@ def sgs(**options: Any) -> None:
     run_learner(sepset.sgs, options)
 
 
-@opt.learner_command(sepset.pc)
+@opt.learner_command
 def pc(**options: Any) -> None:
     """Bayesian network, by thinning out the complete graph.
 
@@ -35,7 +35,7 @@ def pc(**options: Any) -> None:
     run_learner(sepset.pc, options)
 
 
-@opt.learner_command(sepset.bottomup)
+@opt.learner_command
 def bottomup(**options: Any) -> None:
     """Bayesian network, by adding the strongest edges first.
 
@@ -49,7 +49,7 @@ def bottomup(**options: Any) -> None:
     run_learner(sepset.bottomup, options)
 
 
-@opt.learner_command(sepset.fci)
+@opt.learner_command
 def fci(**options: Any) -> None:
     """Causal graph that allows for hidden common causes.
 
@@ -63,7 +63,7 @@ def fci(**options: Any) -> None:
     run_learner(sepset.fci, options)
 
 
-@opt.learner_command(sepset.hybrid)
+@opt.learner_command
 def hybrid(**options: Any) -> None:
     """Bayesian network, by a score: the most accurate.
 
@@ -77,7 +77,7 @@ def hybrid(**options: Any) -> None:
     run_learner(sepset.hybrid, options)
 
 
-@opt.learner_command(sepset.k2)
+@opt.learner_command
 def k2(**options: Any) -> None:
     """Bayesian network, by a score, when the causal order is known.
 

@@ -33,9 +33,28 @@ class TopicOption(click.Option):
 
 
 class Command(click.Command):
-    """Its help lists its own options first, and then the shared ones under their topics."""
+    """The command for the library function of the same name.
+
+    It has that function's options, `without` some of them, and `extra` parameters of its own.
+    """
+
+    def __init__(
+        self, *, extra: Sequence[click.Parameter], without: Collection[str], **settings: Any
+    ) -> None:
+        super().__init__(**settings)
+        self._extra = extra
+        self._without = {*without, *_PYTHON_ONLY}
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        """Made when first needed, so that only the command that runs is imported."""
+        if not self.params:
+            function = getattr(sepset, str(self.name).replace("-", "_"))
+            options = [o for o in sepset.options_of(function) if o.name not in self._without]
+            self.params = [*map(_parameter, options), *self._extra]
+        return super().get_params(ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Its own options first, and then the shared ones under their topics."""
         sections: dict[str, list[tuple[str, str]]] = {"Options": []}
         for parameter in self.get_params(ctx):
             record = parameter.get_help_record(ctx)
@@ -48,12 +67,9 @@ class Command(click.Command):
 
 
 def command(
-    function: Callable[..., object], *extra: click.Parameter, without: Collection[str] = ()
-) -> Callable[[Callable[..., None]], click.Command]:
-    """The command for a library function, with `extra` parameters, and `without` some options."""
-    options = [o for o in sepset.options_of(function) if o.name not in (*without, *_PYTHON_ONLY)]
-    parameters = [*map(_parameter, options), *extra]
-    return click.command(function.__name__.replace("_", "-"), cls=Command, params=parameters)
+    *extra: click.Parameter, without: Collection[str] = ()
+) -> Callable[[Callable[..., None]], Command]:
+    return click.command(cls=Command, extra=extra, without=without)
 
 
 def output_options(formats: Sequence[str]) -> list[click.Parameter]:
@@ -83,10 +99,8 @@ def report_option() -> click.Parameter:
     return TopicOption(["--report"], "Output", type=OUTPUT, metavar="FILE", help=help)
 
 
-def learner_command(
-    function: Callable[..., sepset.Result],
-) -> Callable[[Callable[..., None]], click.Command]:
-    return command(function, *output_options(sepset.FORMATS), report_option())
+def learner_command(callback: Callable[..., None]) -> Command:
+    return command(*output_options(sepset.FORMATS), report_option())(callback)
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

@@ -22,7 +22,6 @@ _TEXT_OR_JSON = ["text", "json"]
 
 
 @opt.command(
-    sepset.test,
     click.Argument(["words"], nargs=-1, type=opt.INPUT, metavar="[DATA] X Y"),
     *opt.output_options(_TEXT_OR_JSON),
     without=["data", "x", "y", "max_depth", "jobs", "seed", "time_limit"],
@@ -53,7 +52,6 @@ def _test_text(answer: sepset.TestAnswer) -> Iterator[str]:
 
 
 @opt.command(
-    sepset.simulate,
     opt.TopicOption(
         ["--truth"], "Output", type=opt.OUTPUT, metavar="GRAPH", help="Also write the true graph."
     ),
@@ -91,7 +89,7 @@ def simulate(output: str | None, truth: str | None, **options: Any) -> None:
     emit(b"" if output else rows)
 
 
-@opt.command(sepset.compare, *opt.output_options(_TEXT_OR_JSON))
+@opt.command(*opt.output_options(_TEXT_OR_JSON))
 def compare(**options: Any) -> None:
     """Score a graph against the true one.
 
@@ -118,7 +116,7 @@ def _comparison_text(scores: sepset.Comparison) -> Iterator[str]:
         yield f"{'hidden':<12} {', '.join(scores['hidden'])}"
 
 
-@opt.command(sepset.convert, *opt.output_options(sepset.FORMATS))
+@opt.command(*opt.output_options(sepset.FORMATS))
 def convert(**options: Any) -> None:
     """Write a saved graph in another format, or draw it.
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast
 from sepset.base.atomic import write_files
 from sepset.base.errors import InputError
 from sepset.base.files import FilePath, Readable, is_readable
-from sepset.formats import bif, edges, matrix
 from sepset.formats.drawing.picture import graphviz_found
 from sepset.formats.networkx import from_networkx, to_networkx
 from sepset.formats.registry import format_of, read_result, render
@@ -73,6 +72,8 @@ class Result(ResultData):
         """
         import pandas as pd
 
+        from sepset.formats import edges
+
         header, rows = edges.edge_table(self.graph)
         return pd.DataFrame(rows, columns=header)
 
@@ -84,6 +85,8 @@ class Result(ResultData):
         """
         import pandas as pd
 
+        from sepset.formats import matrix
+
         nodes = self.graph.nodes
         rows = list(matrix.adjacency_matrix(self.graph))
         return pd.DataFrame(rows, index=nodes, columns=nodes)
@@ -93,6 +96,8 @@ class Result(ResultData):
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds none of the table's rows, only what BIF needs from them."""
+        from sepset.formats import bif
+
         state = vars(self) | {"_table": None}
         if self.model is None:
             with suppress(InputError):  # then this result has no BIF

@@ -11,11 +11,9 @@ from sepset.base.cores import blas_limited_to, threads_for
 from sepset.data.table import Table
 from sepset.graph.graph import pair
 from sepset.independence.source import Source
-from sepset.learn.bootstrap.resampling import Resampling, bootstrap
 from sepset.learn.constraint.asking import ask
 from sepset.learn.context import Context, Learner, Output
 from sepset.learn.explanations import explanations
-from sepset.models.fitting import fitted, require_categorical
 from sepset.results.result import ResultData
 
 Input = TypeVar("Input", Table, Table | Source)
@@ -40,12 +38,16 @@ class Run:
         context = self._context(given)
         must_fit = isinstance(options, NetworkOptions) and options.fit
         if must_fit:
+            from sepset.models.fitting import fitted, require_categorical
+
             require_categorical(given)
         seconds_reading = clock.lap()
 
         with blas_limited_to(options.jobs):
             result = learner(given, context)
         if options.bootstrap:
+            from sepset.learn.bootstrap.resampling import Resampling, bootstrap
+
             assert isinstance(given, Table)
             plan = Resampling(
                 options.bootstrap, options.subsample, options.threshold, options.scheduler

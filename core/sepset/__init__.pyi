@@ -1,0 +1,56 @@
+# The public names. `__init__.py` reads this list, and imports each when it is first used.
+from .api.check import check_faithful
+from .api.graphs import compare, convert
+from .api.inspect import inspect
+from .api.mn_greedy import mn_greedy
+from .api.mn_indep import mn_indep
+from .api.mn_l1 import mn_l1
+from .api.options.declare import Option, options_of
+from .api.patterns import bottomup, fci, pc, sgs
+from .api.result import Result, Verdict, load
+from .api.scored import hybrid, k2
+from .api.simulate import Sample, simulate
+from .api.single_test import test
+from .base.atomic import require_writable, write_files
+from .base.errors import InputError
+from .formats.registry import FORMATS, format_of
+from .graph.graph import Edge, Graph
+from .results.answers import Comparison, Inspection, TestAnswer
+from .results.reports import Report
+from .results.verdict import Witness
+
+__all__ = [
+    "FORMATS",
+    "Comparison",
+    "Edge",
+    "Graph",
+    "InputError",
+    "Inspection",
+    "Option",
+    "Report",
+    "Result",
+    "Sample",
+    "TestAnswer",
+    "Verdict",
+    "Witness",
+    "bottomup",
+    "check_faithful",
+    "compare",
+    "convert",
+    "fci",
+    "format_of",
+    "hybrid",
+    "inspect",
+    "k2",
+    "load",
+    "mn_greedy",
+    "mn_indep",
+    "mn_l1",
+    "options_of",
+    "pc",
+    "require_writable",
+    "sgs",
+    "simulate",
+    "test",
+    "write_files",
+]
