@@ -7,7 +7,7 @@ from typing import cast
 from sepset.api.inputs import read_settings
 from sepset.api.options.declare import option, option_group, takes
 from sepset.api.options.shared import DataOption, TableOptions
-from sepset.data.table import Column
+from sepset.data.table import Column, Table
 from sepset.independence.registry import TESTS, choose_test
 from sepset.results.answers import ColumnSummary, Dialect, Inspection
 
@@ -36,18 +36,18 @@ def inspect(options: InspectOptions) -> Inspection:
     table = reading.table
     return {
         "dialect": cast(Dialect, reading.dialect) or None,
-        "rows": table.rows,
-        "complete_rows": int(table.complete_rows().sum()),
-        "columns": [_summary(column) for column in table.columns],
+        "rows": table.sample_size,
+        "complete_rows": table.count(table.complete_rows()),
+        "columns": [_summary(column, table) for column in table.columns],
         "left_out": [{"name": name, "reason": why} for name, why in reading.left_out.items()],
         "test": choose_test(table.varying(), options.test),
         "warnings": table.warnings,
     }
 
 
-def _summary(column: Column) -> ColumnSummary:
-    missing = int(column.missing.sum())
-    has_range = column.levels is None and missing < len(column.values)
+def _summary(column: Column, table: Table) -> ColumnSummary:
+    missing = table.count(column.missing)
+    has_range = column.levels is None and not column.missing.all()
     return {
         "name": column.name,
         "kind": column.kind,

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sepset.base import _kernels
+from sepset.base.arrays import Vector
 from sepset.base.errors import InputError
 from sepset.base.memory import require_memory
 from sepset.data.prepare import quantiles
-from sepset.data.table import Column
+from sepset.data.table import Column, Table
 
 # With this many cosines of its ranks beside a column, a regression can follow a smooth curve.
 COSINES = 5
@@ -28,20 +29,23 @@ def instruction_set() -> str:
     return chosen
 
 
-def as_bitsets(columns: Sequence[Column], rows: int, threads: int) -> _kernels.Categorical:
+def as_bitsets(columns: Sequence[Column], table: Table, threads: int) -> _kernels.Categorical:
     """For each level of each categorical column, the set of rows that have it."""
     codes = [column.values if column.levels else np.empty(0, np.int16) for column in columns]
     levels = [len(column.levels or ()) for column in columns]
-    return _kernels.Categorical(codes, levels, rows, instruction_set(), threads, lambda *_: True)
+    return _kernels.Categorical(
+        codes, levels, table.sample_size, instruction_set(), threads, lambda *_: True
+    )
 
 
-def as_correlations(columns: Sequence[Column], rows: int) -> _kernels.Linear:
+def as_correlations(columns: Sequence[Column], table: Table) -> _kernels.Linear:
     """The correlations of the design matrix, in which each column has a block of features.
 
     A categorical column has the indicators of all its levels but one. A continuous column has its
     values. If two or more columns are categorical it has cosines too, since the log odds of a
     level need not be linear in it.
     """
+    rows, weights = table.rows, table.weights
     needs_cosines = sum(bool(column.levels) for column in columns) >= 2
     widths = [len(column.levels) - 1 if column.levels else 1 for column in columns]
     cosines = [COSINES if needs_cosines and not column.levels else 0 for column in columns]
@@ -53,9 +57,11 @@ def as_correlations(columns: Sequence[Column], rows: int) -> _kernels.Linear:
     start = 0
     for column, width, extra, missing in zip(columns, widths, cosines, gaps, strict=True):
         block = design[start : start + width + extra]
-        _fill(block, column)
-        _centre(block, missing)
+        _fill(block, column, weights)
+        _centre(block, missing, weights)
         start += len(block)
+    if weights is not None:
+        design *= np.sqrt(weights)  # so that a product of two features has the weight once
 
     correlations = design @ design.T
     norms = np.maximum(np.sqrt(correlations.diagonal()), SMALLEST_NORM)
@@ -68,7 +74,7 @@ def as_correlations(columns: Sequence[Column], rows: int) -> _kernels.Linear:
         design /= norms[:, None]
     else:
         design = np.empty((features, 0))
-    return _kernels.Linear(correlations, design, rows, widths, cosines, gaps)
+    return _kernels.Linear(correlations, design, table.sample_size, widths, cosines, gaps)
 
 
 def _rows_with_gaps(column: Column) -> NDArray[np.int32]:
@@ -77,7 +83,7 @@ def _rows_with_gaps(column: Column) -> NDArray[np.int32]:
     return np.flatnonzero(column.missing).astype(np.int32)
 
 
-def _fill(block: NDArray[np.float64], column: Column) -> None:
+def _fill(block: NDArray[np.float64], column: Column, weights: Vector | None) -> None:
     """Write a column's features: its indicators, or its values and cos(k pi u) of their ranks u."""
     if column.levels:
         levels = np.arange(len(block))
@@ -87,12 +93,16 @@ def _fill(block: NDArray[np.float64], column: Column) -> None:
     np.divide(column.values, max(abs(lowest), abs(highest)), out=block[0])  # so nothing overflows
     if len(block) > 1:
         k = np.arange(1, len(block))
-        block[1:] = np.cos(np.pi * k[:, None] * quantiles(column.values))
+        block[1:] = np.cos(np.pi * k[:, None] * quantiles(column.values, weights))
 
 
-def _centre(block: NDArray[np.float64], missing: NDArray[np.int32]) -> None:
+def _centre(block: NDArray[np.float64], missing: NDArray[np.int32], weights: Vector | None) -> None:
     """Subtract each feature's mean. Gaps become 0, and so add nothing to any sum."""
+    present = (
+        block.shape[1] - len(missing) if weights is None else np.delete(weights, missing).sum()
+    )
     for feature in block:
         feature[missing] = 0
-        feature -= feature.sum() / (len(feature) - len(missing))
+        total = feature.sum() if weights is None else feature @ weights
+        feature -= total / present
         feature[missing] = 0

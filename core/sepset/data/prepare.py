@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sepset.base.arrays import Vector
 from sepset.base.errors import InputError, listed
 from sepset.data.table import Column, Table
 from sepset.data.twins import twins_warnings
@@ -23,19 +24,20 @@ def prepared(table: Table, *, missing: str, rank: bool) -> Table:
     if missing == "drop":
         table = without_gaps(table)
     if rank:
-        table = replace(table, columns=[_normal_scores(column) for column in table.columns])
+        columns = [_normal_scores(column, table.weights) for column in table.columns]
+        table = replace(table, columns=columns)
     return table
 
 
 def without_gaps(table: Table) -> Table:
     """The complete rows, with a warning if that is not all of them."""
     is_complete = table.complete_rows()
-    complete = int(is_complete.sum())
-    dropped = table.rows - complete
+    complete = table.count(is_complete)
+    dropped = table.sample_size - complete
     if not dropped:
         return table
     if complete < FEWEST_ROWS:
-        worst = max(table.columns, key=lambda column: int(column.missing.sum()))
+        worst = max(table.columns, key=lambda column: table.count(column.missing))
         raise InputError(
             f"Only {complete} row(s) have no missing cell. --exclude the columns with the "
             f"most gaps, such as {worst.name!r}."
@@ -46,20 +48,21 @@ def without_gaps(table: Table) -> Table:
     return kept
 
 
-def quantiles(values: NDArray[Any]) -> NDArray[np.float64]:
+def quantiles(values: NDArray[Any], weights: Vector | None) -> NDArray[np.float64]:
     """(rank - 1/2) / n for each of the n values present. Ties share their mean rank; NaN stays."""
     present = ~np.isnan(values)
-    _, distinct_index, counts = np.unique(values[present], return_inverse=True, return_counts=True)
+    _, distinct_index = np.unique(values[present], return_inverse=True)
+    counts = np.bincount(distinct_index, None if weights is None else weights[present])
     of_distinct = (counts.cumsum() - counts / 2) / counts.sum()
     found = np.full(len(values), np.nan)
     found[present] = of_distinct[distinct_index]
     return found
 
 
-def _normal_scores(column: Column) -> Column:
+def _normal_scores(column: Column, weights: Vector | None) -> Column:
     """Each number becomes the point of a standard normal distribution with the same quantile."""
     from scipy.special import ndtri
 
     if column.levels is not None:
         return column
-    return Column(column.name, ndtri(quantiles(column.values)))
+    return Column(column.name, ndtri(quantiles(column.values, weights)))

@@ -59,16 +59,31 @@ class Column:
 
 @dataclass
 class Table:
-    """Columns of equal length, with what the user should know about how they were read."""
+    """Columns of equal length, with what the user should know about how they were read.
+
+    With `weights`, each row stands for that many. Statistics must therefore count rows by
+    `sample_size` and `count`, and pass `weights` to numpy's `bincount` and `average`.
+    """
 
     columns: list[Column]
     warnings: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # the other columns of its file
     rows_dropped: int = 0
+    weights: NDArray[np.float64] | None = None  # all positive; None if each row stands for one
 
     @property
     def rows(self) -> int:
+        """The length of the arrays."""
         return len(self.columns[0].values)
+
+    @property
+    def sample_size(self) -> int:
+        """How many rows the table stands for."""
+        return self.rows if self.weights is None else round(self.weights.sum())
+
+    def count(self, chosen: NDArray[np.bool_]) -> int:
+        """How many rows the chosen ones stand for."""
+        return int(chosen.sum()) if self.weights is None else round(self.weights[chosen].sum())
 
     @property
     def names(self) -> list[str]:
@@ -80,7 +95,7 @@ class Table:
 
     def describe(self) -> dict[str, Any]:
         """What a report says about it."""
-        return {"source": "table", "rows": self.rows, "rows_dropped": self.rows_dropped}
+        return {"source": "table", "rows": self.sample_size, "rows_dropped": self.rows_dropped}
 
     def column(self, name: str) -> Column:
         return self._by_name[name]
@@ -92,7 +107,8 @@ class Table:
 
     def take(self, rows: NDArray[Any]) -> "Table":
         columns = [column.take(rows) for column in self.columns]
-        return replace(self, columns=columns, warnings=list(self.warnings))
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, columns=columns, warnings=list(self.warnings), weights=weights)
 
     def complete_rows(self) -> NDArray[np.bool_]:
         complete = np.ones(self.rows, bool)

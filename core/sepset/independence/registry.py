@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 from sepset.base import _kernels
 from sepset.base.errors import InputError, listed
 from sepset.data.encode import as_bitsets, as_correlations
-from sepset.data.table import Column
+from sepset.data.table import Column, Table
 
 Searcher: TypeAlias = "_kernels._Searcher"
 
@@ -15,7 +15,7 @@ class Setup(NamedTuple):
     """What a test is prepared from."""
 
     columns: list[Column]
-    rows: int
+    table: Table  # that the columns are from
     classic_df: bool  # whether empty cells count towards the degrees of freedom too
     rows_per_df: float
     threads: int
@@ -31,7 +31,7 @@ class IndependenceTest(NamedTuple):
 
 
 def _contingency(setup: Setup, pearson: bool) -> Searcher:
-    codes = as_bitsets(setup.columns, setup.rows, setup.threads)
+    codes = as_bitsets(setup.columns, setup.table, setup.threads)
     return _kernels.ContingencySearcher(
         setup.names, codes, pearson, setup.classic_df, setup.rows_per_df, setup.threads
     )
@@ -51,7 +51,7 @@ def _fisher_z(setup: Setup) -> Searcher:
     """z = atanh(r) · √(rows - |given| - 3), where r is the partial correlation."""
     if not setup.columns:  # there is nothing to correlate, and no test will be asked for
         return _g2(setup)
-    correlations = as_correlations(setup.columns, setup.rows)
+    correlations = as_correlations(setup.columns, setup.table)
     return _kernels.GaussianSearcher(setup.names, correlations, setup.threads)
 
 
@@ -59,8 +59,8 @@ def _mixed(setup: Setup) -> Searcher:
     """For columns of both kinds. Among categorical ones alone, it is G²."""
     if all(column.levels for column in setup.columns):
         return _g2(setup)
-    codes = as_bitsets(setup.columns, setup.rows, setup.threads)
-    correlations = as_correlations(setup.columns, setup.rows)
+    codes = as_bitsets(setup.columns, setup.table, setup.threads)
+    correlations = as_correlations(setup.columns, setup.table)
     return _kernels.MixedSearcher(
         setup.names, codes, correlations, setup.classic_df, setup.rows_per_df, setup.threads
     )

@@ -36,10 +36,10 @@ class TableSource(Source):
         self.variables = [column.name for column in columns]
         self.warnings += table.warnings
         self.test = choose_test(columns, test)
-        setup = Setup(columns, table.rows, df == "classic", rows_per_df, threads)
+        setup = Setup(columns, table, df == "classic", rows_per_df, threads)
         self._searcher = TESTS[self.test].prepare(setup)
         self._rows_tested = 0  # summed over the tests
-        self._fewest_rows = table.rows
+        self._fewest_rows = table.sample_size
 
     def search(self, queries: list[Query], exhaustive: bool = False) -> list[Finding]:
         if not queries or not self.clock.tick(0, len(queries)):

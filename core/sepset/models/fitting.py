@@ -1,10 +1,11 @@
 """A Bayesian network's probability tables, estimated from rows."""
 
 from math import prod
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sepset.base.arrays import Indices
 from sepset.base.errors import InputError, listed
 from sepset.data.table import Table
 from sepset.graph.graph import Graph
@@ -45,9 +46,10 @@ def fitted(pattern: Graph, table: Table) -> CategoricalNetwork:
     return CategoricalNetwork(levels, parents, tables)
 
 
-def _count_cells(table: Table, names: list[str], shape: list[int]) -> Indices:
+def _count_cells(table: Table, names: list[str], shape: list[int]) -> NDArray[Any]:
     """The contingency table of these columns, over the rows with no gap in any of them."""
     codes = np.stack([table.column(name).values for name in names])
     is_complete = codes.min(axis=0) >= 0  # a gap has a negative code
     cells = np.ravel_multi_index(tuple(codes[:, is_complete]), shape)
-    return np.bincount(cells, minlength=prod(shape)).reshape(shape)
+    weights = None if table.weights is None else table.weights[is_complete]
+    return np.bincount(cells, weights, minlength=prod(shape)).reshape(shape)

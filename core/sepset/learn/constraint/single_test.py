@@ -43,4 +43,4 @@ def learners_would_skip(table: Table, x: str, y: str, given: list[str]) -> bool:
         return len(table.column(name).levels or ())
 
     classic_df = (levels(x) - 1) * (levels(y) - 1) * math.prod(map(levels, given))
-    return len(given) >= 3 and table.rows < ROWS_PER_DF * classic_df
+    return len(given) >= 3 and table.sample_size < ROWS_PER_DF * classic_df

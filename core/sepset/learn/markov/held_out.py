@@ -24,7 +24,7 @@ class HeldOutRows:
         usable = _usable_rows(table, problem.table)
         if not usable.any():
             raise InputError("Each held-out row has a gap or an unseen level. Check the file.")
-        self._skipped = int((~usable).sum())
+        self._skipped = table.count(~usable)
         if self._skipped:
             problem.warnings.append(
                 f"{self._skipped:,} held-out row(s) have a missing cell or a level never seen in "

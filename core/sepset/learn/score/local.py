@@ -58,6 +58,7 @@ class LocalScore:
 
     def __init__(self, table: Table, scoring: Scoring, clock: Clock, threads: int = 1) -> None:
         self.columns = table.varying()
+        self._table = table
         self.names = [column.name for column in self.columns]
         self.size = len(self.columns)
         self.clock = clock
@@ -75,8 +76,8 @@ class LocalScore:
                 f"{listed(continuous)}. Use --score auto or bic, or name them in --categorical."
             )
         self._kernel = _kernels.Scorer(
-            as_bitsets(self.columns, table.rows, threads),
-            as_correlations(self.columns if continuous else [], table.rows),
+            as_bitsets(self.columns, table, threads),
+            as_correlations(self.columns if continuous else [], table),
             self._priors(),
             self._definition.uses_ess,
             threads,
@@ -95,7 +96,12 @@ class LocalScore:
         priors = self._definition.priors
         if priors is None:
             return []
-        return [priors(column, self._ess) if column.levels else [] for column in self.columns]
+        return [
+            priors(np.bincount(column.values, self._table.weights), self._ess)
+            if column.levels
+            else []
+            for column in self.columns
+        ]
 
     def nodes_named(self, names: list[str]) -> list[int]:
         """The nodes with these names. A constant column is no node, and is passed over."""
@@ -164,7 +170,8 @@ class LocalScore:
     def describe(self, parents: Sequence[Bits]) -> ScoreReport:
         """What a report says about this DAG's score."""
         continuous = [column for column in self.columns if not column.levels]
-        value = self.total(parents) + sum(map(_marginal_log_likelihood, continuous))
+        marginals = [_marginal_log_likelihood(column, self._table) for column in continuous]
+        value = self.total(parents) + sum(marginals)
         report: ScoreReport = {
             "name": self._name,
             "value": rounded(value, 12),
@@ -175,11 +182,12 @@ class LocalScore:
         return report
 
 
-def _marginal_log_likelihood(column: Column) -> float:
+def _marginal_log_likelihood(column: Column, table: Table) -> float:
     """-n (log(2 pi e) / 2 + log s), for n normal values with standard deviation s.
 
     The kernel's score of a continuous node is its gain over this.
     """
     magnitude = max(map(abs, column.extremes))  # divided out, so that no square overflows
-    log_deviation = log(magnitude) + log(np.std(column.values / magnitude))
-    return -len(column.values) * (log(2 * pi * e) / 2 + log_deviation)
+    variance = np.cov(column.values / magnitude, aweights=table.weights, ddof=0)
+    log_deviation = log(magnitude) + log(variance) / 2
+    return -table.sample_size * (log(2 * pi * e) / 2 + log_deviation)

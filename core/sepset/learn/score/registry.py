@@ -11,11 +11,9 @@ in their pseudo-counts. A family with a continuous variable is always scored by 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-import numpy as np
-
-from sepset.data.table import Column
+from numpy.typing import NDArray
 
 Priors: TypeAlias = list[list[float]]
 """Dirichlet priors, each a pseudo-count for every level. If several, they are averaged over."""
@@ -30,8 +28,8 @@ PULL_TO_MARGINAL = 0.3
 class ScoreDefinition:
     """What sets one score apart from the others."""
 
-    priors: Callable[[Column, float], Priors] | None
-    """The priors of a categorical column, given the equivalent sample size. None means BIC."""
+    priors: Callable[[NDArray[Any], float], Priors] | None
+    """A column's priors, from its levels' counts and the equivalent sample size. None means BIC."""
     uses_ess: bool = False
     """Whether the pseudo-counts are an equivalent sample, which a table's rows share equally."""
     categorical_only: bool = False
@@ -39,23 +37,23 @@ class ScoreDefinition:
     """Whether an edge costs log(variables - 1), unless the user names another price."""
 
 
-def mixture_priors(column: Column, ess: float) -> Priors:
+def mixture_priors(counts: NDArray[Any], ess: float) -> Priors:
     """Priors of several strengths, so that the data choose how sharp each table is."""
-    levels = len(column.levels or ())
-    marginal = np.bincount(column.values) / len(column.values)
+    levels = len(counts)
+    marginal = counts / counts.sum()
     mean = PULL_TO_MARGINAL * marginal + (1 - PULL_TO_MARGINAL) / levels
     return [(strength * mean).tolist() for strength in PRIOR_STRENGTHS]
 
 
-def bdeu_priors(column: Column, ess: float) -> Priors:
+def bdeu_priors(counts: NDArray[Any], ess: float) -> Priors:
     """a_k = ess / (levels * rows of the table) (Buntine 1991). The kernel divides by the rows."""
-    levels = len(column.levels or ())
+    levels = len(counts)
     return [[ess / levels] * levels]
 
 
-def k2_priors(column: Column, ess: float) -> Priors:
+def k2_priors(counts: NDArray[Any], ess: float) -> Priors:
     """a_k = 1: all distributions are equally likely (Cooper and Herskovits 1992)."""
-    return [[1.0] * len(column.levels or ())]
+    return [[1.0] * len(counts)]
 
 
 SCORES: dict[str, ScoreDefinition] = {

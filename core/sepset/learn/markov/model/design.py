@@ -43,18 +43,18 @@ class Design:
 
     def __init__(self, variables: Sequence[CodedVariable], table: Table) -> None:
         self.variables = variables
-        self.rows = table.rows
+        self.rows = table.sample_size
         column_counts = [variable.column_count for variable in variables]
         self.column_count = sum(column_counts)
         self.starts = np.cumsum([0, *column_counts])
         self.variable_of = np.repeat(np.arange(len(variables)), column_counts)
 
         encoded = [variable.encode(table.column(variable.name)) for variable in variables]
-        distinct, counts = _distinct_rows(np.column_stack(encoded))
+        distinct, counts = _distinct_rows(np.column_stack(encoded), table.weights)
         # The values, and a gradient for each pair of columns.
         numbers = self.column_count * (len(distinct) + self.column_count)
         require_memory(BYTES_PER_VALUE * numbers, "This model", MEMORY_ADVICE)
-        self.shares: Vector = counts / self.rows
+        self.shares: Vector = counts / counts.sum()
         self.codes = np.zeros((len(variables), len(distinct)), np.int16)
         self.values = np.ones((self.column_count + 1, len(distinct)))
         for v, variable in enumerate(variables):
@@ -70,7 +70,8 @@ class Design:
         columns = table.varying()
         pairs_of_levels = sum(len(column.levels or ()) ** 2 for column in columns)
         require_memory(BYTES_PER_PAIR_OF_LEVELS * pairs_of_levels, "This model", MEMORY_ADVICE)
-        return cls([CodedVariable.of(column, indicators) for column in columns], table)
+        variables = [CodedVariable.of(column, table.weights, indicators) for column in columns]
+        return cls(variables, table)
 
     def columns_of(self, v: int) -> slice:
         return slice(self.starts[v], self.starts[v + 1])
@@ -108,8 +109,10 @@ class Design:
         return product
 
 
-def _distinct_rows(matrix: NDArray[Any]) -> tuple[NDArray[Any], Indices]:
+def _distinct_rows(
+    matrix: NDArray[Any], weights: Vector | None
+) -> tuple[NDArray[Any], NDArray[Any]]:
     """And how often each occurs. Comparing rows as bytes is far faster than `unique(axis=0)`."""
     as_bytes = matrix.view(f"V{matrix[0].nbytes}").ravel()
-    _, first_places, counts = np.unique(as_bytes, return_index=True, return_counts=True)
-    return matrix[first_places], counts
+    _, first_places, distinct_index = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return matrix[first_places], np.bincount(distinct_index, weights)

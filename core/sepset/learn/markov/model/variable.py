@@ -23,12 +23,12 @@ class CodedVariable:
     scale: float = 1.0
 
     @classmethod
-    def of(cls, column: Column, indicators: bool) -> "CodedVariable":
+    def of(cls, column: Column, weights: Vector | None, indicators: bool) -> "CodedVariable":
         """Levels are coded by their indicators, or else by contrasts."""
         if column.levels is None:
-            mean, scale = _mean_and_deviation(column.values)
+            mean, scale = _mean_and_deviation(column.values, weights)
             return cls(column.name, (), np.empty(0), np.empty((0, 1)), mean, scale)
-        counts = np.bincount(column.values, minlength=len(column.levels))
+        counts = np.bincount(column.values, weights, minlength=len(column.levels))
         order = np.argsort(-counts, kind="stable")
         levels = tuple(column.levels[k] for k in order)
         frequencies = counts[order] / counts.sum()
@@ -63,11 +63,15 @@ class CodedVariable:
         return codes.take(column.values)
 
 
-def _mean_and_deviation(values: NDArray[Any]) -> tuple[float, float]:
+def _mean_and_deviation(values: NDArray[Any], weights: Vector | None) -> tuple[float, float]:
     """Sorting makes the rounding independent of the rows' order, and scaling prevents overflow."""
     largest = np.abs(values).max()
-    scaled = np.sort(values) / largest
-    return float(largest * scaled.mean()), float(largest * scaled.std())
+    distinct, distinct_index = np.unique(values, return_inverse=True)
+    counts = np.bincount(distinct_index, weights)
+    scaled = distinct / largest
+    mean = np.average(scaled, weights=counts)
+    variance = np.average((scaled - mean) ** 2, weights=counts)
+    return float(largest * mean), float(largest * np.sqrt(variance))
 
 
 def _indicators(levels: int) -> Vector:
