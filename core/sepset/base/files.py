@@ -160,17 +160,20 @@ def _decompress(raw: bytes, file: str) -> bytes:
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each of xopen's optional back ends has its own error type
-        raise InputError(f"{file} is damaged ({error}). Compress it again.") from None
+        raise InputError(f"{file} is damaged ({error}). Save or compress it again.") from None
 
 
 def _unzip(raw: bytes, file: str) -> bytes:
-    """The one file of an archive. Folders and the metadata that macOS adds do not count."""
+    """The one file of an archive. Folders and the metadata that macOS adds do not count.
+
+    A workbook is an archive too, and stays whole.
+    """
     from zipfile import ZipFile
 
     archive = ZipFile(io.BytesIO(raw))
     names = [name for name in archive.namelist() if not re.search("/$|^__MACOSX/", name)]
     if "[Content_Types].xml" in names or "mimetype" in names:  # Excel; OpenDocument
-        raise InputError(f"{file} is a workbook. Save its sheet as CSV.")
+        return raw
     if len(names) != 1:
         raise InputError(f"{file} holds {len(names)} files. Unzip it, and name one of them.")
     with archive.open(names[0]) as member:

@@ -24,6 +24,8 @@ class TestAnswer(SourceReport):
 class Dialect(TypedDict, total=False):
     """How a file was read."""
 
+    container: str  # Parquet, Feather, workbook, Stata or SPSS; absent for text
+    sheet: str
     encoding: str
     separator: str
     decimal: str

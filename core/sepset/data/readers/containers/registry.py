@@ -1,0 +1,75 @@
+"""The binary files that hold a table, each known by its first bytes, so that pipes work too."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sepset.base.errors import InputError
+from sepset.data.readers.containers.arrow import read_feather, read_parquet
+from sepset.data.readers.containers.labelled import read_spss, read_stata
+from sepset.data.readers.containers.workbook import read_workbook
+from sepset.data.readers.sheet import Sheet
+from sepset.data.settings import ReadSettings
+
+
+@dataclass(frozen=True)
+class Container:
+    name: str
+    start: bytes  # a regular expression, long enough that no header of a text file matches it
+    read: Callable[[bytes, str, ReadSettings], Sheet]
+    extra: str | None = None  # the extra of this package that installs its library
+    options: tuple[str, ...] = ()  # those of `_LAYOUT_OPTIONS` that apply to it
+
+
+_WORKBOOK_OPTIONS = ("sheet", "skip_rows", "skip_footer", "no_header", "decimal")
+_LAYOUT_OPTIONS = (*_WORKBOOK_OPTIONS, "sep", "encoding")
+
+CONTAINERS = (
+    Container("Parquet", rb"PAR1\x15", read_parquet),
+    Container("Feather", rb"ARROW1\x00|FEA1\x00", read_feather),
+    # A zip (xlsx, xlsb, ods), or an OLE file (xls).
+    Container(
+        "workbook", rb"PK\x03\x04|\xd0\xcf\x11\xe0\xa1", read_workbook, "excel", _WORKBOOK_OPTIONS
+    ),
+    # Before Stata 13, a file starts with its format's number, its byte order and a 1.
+    Container(
+        "Stata", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", read_stata, "stata", ("encoding",)
+    ),
+    Container("SPSS", rb"\$FL[23]@\(#\)", read_spss, "spss", ("encoding",)),
+)
+
+
+def read_container(content: bytes, file: str, settings: ReadSettings) -> Sheet | None:
+    """The table in a binary file, or None if the content is of no such kind."""
+    container = next((each for each in CONTAINERS if re.match(each.start, content)), None)
+    if container is None:
+        return None
+    _refuse_other_options(container, file, settings)
+    try:
+        sheet = container.read(content, file, settings)
+    except (InputError, MemoryError):
+        raise
+    except ModuleNotFoundError as error:
+        if container.extra is None:
+            raise
+        raise InputError(
+            f"{file} is a {container.name} file, and reading it needs {error.name}. "
+            f"Install it with: pip install 'sepset[{container.extra}]'"
+        ) from None
+    except Exception as error:  # each library has its own error types for damage
+        cause = ascii(str(error).strip().partition("\n")[0][:200])[1:-1].rstrip(".")
+        raise InputError(
+            f"{file} starts like a {container.name} file, but cannot be read ({cause}). "
+            "It may be damaged: save it again."
+        ) from None
+    sheet.dialect["container"] = container.name
+    return sheet
+
+
+def _refuse_other_options(container: Container, file: str, settings: ReadSettings) -> None:
+    for option in _LAYOUT_OPTIONS:
+        if getattr(settings, option) and option not in container.options:
+            raise InputError(
+                f"--{option.replace('_', '-')} does not apply to {file}, which is a "
+                f"{container.name} file. Leave it out."
+            )
