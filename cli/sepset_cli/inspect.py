@@ -40,8 +40,14 @@ def _text(answer: sepset.Inspection) -> Iterator[str]:
 def _dialect(answer: sepset.Inspection) -> Iterator[str]:
     dialect = answer["dialect"]
     assert dialect is not None  # only a frame has none
-    yield dialect["encoding"]
-    yield f"separated by {_SEPARATORS.get(dialect['separator'], repr(dialect['separator']))}"
+    if "container" not in dialect:
+        yield dialect["encoding"]
+        yield f"separated by {_SEPARATORS.get(dialect['separator'], repr(dialect['separator']))}"
+    elif "sheet" in dialect:
+        yield f"{dialect['container']}, sheet {dialect['sheet']!r}"
+    else:
+        yield dialect["container"]
+        return
     if dialect["decimal"] == ",":
         yield "decimal comma"
     yield f"header on line {dialect['header_line']}" if dialect["header_line"] else "no header"

@@ -60,7 +60,7 @@ def _test_text(answer: sepset.TestAnswer) -> Iterator[str]:
         "Output",
         type=opt.OUTPUT,
         metavar="FILE",
-        help="Write a .csv file instead.",
+        help="Write a .csv or .parquet file instead.",
     ),
 )
 def simulate(output: str | None, truth: str | None, **options: Any) -> None:
@@ -74,12 +74,12 @@ def simulate(output: str | None, truth: str | None, **options: Any) -> None:
     """
     output = None if output == "-" else output
     check_paths([output, truth], [options["model"]])
-    if output:
-        by_extension({".csv": "csv", ".txt": "csv"})(output)
+    format_of = by_extension({".csv": "csv", ".txt": "csv", ".parquet": "parquet"})
+    is_parquet = bool(output and format_of(output) == "parquet")
     if truth:
         check_formats([sepset.format_of(truth)])
     sample = sepset.simulate(**opt.given(options))
-    rows = sample.to_csv().encode()
+    rows = sample.to_parquet() if is_parquet else sample.to_csv().encode()
     files = {}
     if truth:
         files[truth] = sample.truth.render(sepset.format_of(truth))

@@ -13,7 +13,7 @@ from sepset.api.result import load
 from sepset.base.atomic import atomic_writer
 from sepset.base.errors import InputError
 from sepset.base.files import label, read_text
-from sepset.base.names import split_names
+from sepset.base.names import expand_globs
 from sepset.data.prepare import prepared
 from sepset.data.settings import Data, ReadSettings
 from sepset.data.table import Table
@@ -68,7 +68,7 @@ def read_input(source: SourceOptions, reading: TableOptions) -> Table | Source:
         return Statements(*statements.parse(text, label(source.statements)))
     assert source.oracle is not None
     graph = load(source.oracle).graph
-    return Oracle(graph, split_names(source.hide, graph.nodes))
+    return Oracle(graph, expand_globs(source.hide, graph.nodes, "--hide"))
 
 
 def source_maker(options: SourceOptions, rows_per_df: float = ROWS_PER_DF) -> SourceMaker:

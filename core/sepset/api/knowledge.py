@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from sepset.api.options.shared import KnowledgeOptions, NameGroups
 from sepset.base.errors import InputError, require_known
 from sepset.base.files import label, read_text
-from sepset.base.names import Names, split_names
+from sepset.base.names import Names, expand_globs, is_glob, split_names
 from sepset.formats import knowledge as knowledge_file
 from sepset.graph.graph import pair
 from sepset.graph.knowledge import Knowledge
@@ -26,8 +27,10 @@ def read_knowledge(options: KnowledgeOptions, names: list[str]) -> Knowledge:
         knowledge = knowledge_file.parse(text, label(options.knowledge), dict.fromkeys(names))
     if options.tiers and knowledge.tier:
         raise InputError("Both --tiers and the knowledge file give tiers. Keep one of them.")
-    for number, tier in enumerate(_tiers(options.tiers, names)):
-        members = split_names(tier, names)
+    tiers = [split_names(tier, names) for tier in _tiers(options.tiers, names)]
+    named = [name for tier in tiers for name in tier]  # so that `age;*` means age, then the rest
+    for number, tier in enumerate(tiers):
+        members = expand_globs(tier, names, "--tiers", besides=named)
         require_known(members, names, "--tiers")
         for name in members:
             knowledge.place(name, number)
@@ -44,17 +47,29 @@ def read_knowledge(options: KnowledgeOptions, names: list[str]) -> Knowledge:
 
 
 def named_pairs(option: str, items: NameGroups, names: list[str]) -> Iterator[NamedPair]:
-    """Each `A,B` or `A->B`."""
+    """Each `A,B` or `A->B`. Globs stand for every pair of two different matches."""
     groups = _as_list(items)
-    is_one_pair = len(groups) == 2 and all(isinstance(g, str) and g in names for g in groups)
+    is_one_pair = len(groups) == 2 and all(_is_one_end(group, names) for group in groups)
     if is_one_pair:
         groups = [[str(name) for name in groups]]
     for group in groups:
         ends, is_arrow = _ends(group, names)
-        if len(ends) != 2 or ends[0] == ends[1]:
+        sides = [expand_globs([end], names, f"--{option}") for end in ends]
+        pairs = [(a, b) for a, b in product(*sides) if a != b] if len(sides) == 2 else []
+        if not pairs:
             raise InputError(f"--{option} {group!r} is not two variables. Write A,B or 'A->B'.")
-        require_known(ends, names, f"--{option}")
-        yield NamedPair(ends[0], ends[1], is_arrow)
+        require_known([*sides[0], *sides[1]], names, f"--{option}")
+        seen = set()
+        for a, b in pairs:
+            if is_arrow or (b, a) not in seen:
+                yield NamedPair(a, b, is_arrow)
+            seen.add((a, b))
+
+
+def _is_one_end(group: Names, names: list[str]) -> bool:
+    if not isinstance(group, str):
+        return False
+    return group in names or (is_glob(group) and len(_ends(group, names)[0]) == 1)
 
 
 def _ends(group: Names, names: list[str]) -> tuple[list[str], bool]:

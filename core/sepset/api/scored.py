@@ -10,7 +10,7 @@ from sepset.api.options.shared import DataOption, LearnerOptions, NetworkOptions
 from sepset.api.result import Result
 from sepset.api.run import Run
 from sepset.base.errors import InputError
-from sepset.base.names import Names, split_names
+from sepset.base.names import Names, expand_globs
 from sepset.learn.score.learner import learn_hybrid, learn_k2
 from sepset.learn.score.local import Scoring
 from sepset.learn.score.registry import SCORES
@@ -131,7 +131,7 @@ def k2(options: K2Options) -> Result:
         learn_k2,
         scoring=options.scoring,
         max_parents=options.max_parents,
-        order=split_names(options.order, table.names),
+        order=expand_globs(options.order, table.names, "--order"),
         dag=options.dag,
     )
     return Result.of(run.learn(table, learner, partial(learner, dag=False)))

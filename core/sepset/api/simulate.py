@@ -13,7 +13,7 @@ from sepset.api.result import GraphLike, Result, load
 from sepset.base.cells import shield, to_csv
 from sepset.base.errors import InputError, require_known
 from sepset.base.memory import require_memory
-from sepset.base.names import Names, split_names
+from sepset.base.names import Names, expand_globs
 from sepset.graph.paths import topological_order
 from sepset.graph.patterns import extension
 from sepset.models.bayesian import CategoricalNetwork, GaussianNetwork, random_dag
@@ -39,6 +39,9 @@ class Sample:
             frame[name] = frame[name].cat.rename_categories(_shield_level)
         rows = frame.to_csv(index=False, header=False, lineterminator="\n")
         return to_csv([map(shield, frame.columns)]) + rows
+
+    def to_parquet(self) -> bytes:
+        return self.data.to_parquet(index=False)
 
 
 def _shield_level(level: str) -> str:
@@ -109,7 +112,7 @@ def simulate(options: SimulateOptions) -> Sample:
         truth = _with_random_parameters(truth, options, rng)
     elif options.kind or options.levels:
         raise InputError("This model has its own parameters. Leave out --kind and --levels.")
-    hidden = split_names(options.hide, truth.graph.nodes)
+    hidden = expand_globs(options.hide, truth.graph.nodes, "--hide")
     require_known(hidden, truth.graph.nodes, "--hide")
     if len(set(hidden)) == width:
         raise InputError("--hide leaves no column. Hide fewer.")

@@ -9,7 +9,7 @@ from sepset.api.options.declare import option, option_group, takes
 from sepset.api.options.shared import RunOptions, SourceOptions, TableOptions
 from sepset.base.cores import threads_for
 from sepset.base.errors import InputError, require_known
-from sepset.base.names import Names, split_names
+from sepset.base.names import Names, expand_globs
 from sepset.data.settings import Data
 from sepset.data.table import Table
 from sepset.independence.ledger import Ledger
@@ -45,7 +45,8 @@ def test(options: SingleTestOptions) -> TestAnswer:
     """
     opened = read_input(options, options)
     known = opened.names if isinstance(opened, Table) else opened.nodes
-    x, y, given = options.x, options.y, sorted(split_names(options.given, known))
+    x, y = options.x, options.y
+    given = sorted(expand_globs(options.given, known, "--given", besides=[x, y]))
     names = [x, y, *given]
     require_known(names, known, "test")
     if len(set(names)) < len(names):
