@@ -8,16 +8,11 @@ KERNEL_TESTS := tests/kernels tests/learn/score/test_scores.py tests/learn/marko
 
 demo: .venv/installed
 	@mkdir -p build
-	$(BIN)/sepset pc sample_data/garden.csv -o build/garden.dot
+	$(BIN)/sepset pc sample_data/garden.csv -o build/garden.dot -o build/garden.svg
 	@cat build/garden.dot
-	@if command -v dot >/dev/null; then \
-	  dot -Tsvg build/garden.dot -o build/garden.svg && echo "The picture is build/garden.svg"; \
-	  opener=$$(command -v xdg-open || command -v open); \
-	  if [ -t 1 ] && [ -n "$$opener" ]; then "$$opener" build/garden.svg >/dev/null 2>&1 & fi; \
-	else \
-	  echo "For the picture, install Graphviz (apt install graphviz, brew install graphviz), then:"; \
-	  echo "  dot -Tsvg build/garden.dot -o build/garden.svg"; \
-	fi
+	@echo "The picture is build/garden.svg"
+	@opener=$$(command -v xdg-open || command -v open); \
+	  if [ -t 1 ] && [ -n "$$opener" ]; then "$$opener" build/garden.svg >/dev/null 2>&1 & fi
 
 test: .venv/developing
 	$(BIN)/pytest -q -n auto --maxprocesses 4

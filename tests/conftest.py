@@ -75,9 +75,3 @@ def refused(cli):
         return done.stderr
 
     return run
-
-
-@pytest.fixture
-def graphviz():
-    if not shutil.which("dot"):
-        pytest.skip("Graphviz is not installed")

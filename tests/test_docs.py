@@ -32,7 +32,7 @@ def shell(script, **variables):
 
 
 @pytest.mark.parametrize("page", [name for name, text in TEXT.items() if blocks("sh", text)])
-def test_the_commands_of_a_page_run(folder, graphviz, page):
+def test_the_commands_of_a_page_run(folder, page):
     shell("".join(blocks("sh", TEXT[page])))
 
 
@@ -42,7 +42,7 @@ def test_the_python_examples_run(folder):
     assert names["verdict"].representation
 
 
-def test_the_makefile_recipe_runs(folder, graphviz):
+def test_the_makefile_recipe_runs(folder):
     [recipe] = blocks("make", TEXT["README.md"])
     Path("Makefile").write_text(recipe)
     shutil.copytree("sample_data", "data")

@@ -43,9 +43,7 @@ class Destination:
         format = options.pop("format")
         if not files and format in ("png", "pdf") and sys.stdout.isatty():
             raise sepset.InputError(f"A terminal cannot show {format}. Use -o graph.{format}.")
-        destination = cls(format, files, report, options.pop("quiet"))
-        check_formats(destination.formats)
-        return destination
+        return cls(format, files, report, options.pop("quiet"))
 
     @property
     def formats(self) -> list[str]:
@@ -83,14 +81,6 @@ def check_paths(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> 
         if Path(path).resolve() in taken and not Path(path).is_char_device():
             raise sepset.InputError(f"{path} is also an input or another output. Pick a new name.")
         taken.add(Path(path).resolve())
-
-
-def check_formats(formats: Iterable[str]) -> None:
-    """Try each on an empty graph, so that no long run is lost to a missing Graphviz."""
-    empty = sepset.Result(sepset.Graph())
-    for format in formats:
-        if format in sepset.FORMATS and format != "bif":
-            empty.render(format)
 
 
 def by_extension(formats: Mapping[str, str]) -> Callable[[str], str]:

@@ -11,7 +11,6 @@ from sepset_cli import options as opt
 from sepset_cli.output import (
     Destination,
     by_extension,
-    check_formats,
     check_paths,
     emit,
     p_value,
@@ -77,7 +76,7 @@ def simulate(output: str | None, truth: str | None, **options: Any) -> None:
     format_of = by_extension({".csv": "csv", ".txt": "csv", ".parquet": "parquet"})
     is_parquet = bool(output and format_of(output) == "parquet")
     if truth:
-        check_formats([sepset.format_of(truth)])
+        sepset.format_of(truth)  # refuses an unknown extension before any work
     sample = sepset.simulate(**opt.given(options))
     rows = sample.to_parquet() if is_parquet else sample.to_csv().encode()
     files = {}

@@ -46,7 +46,7 @@ def test_compare_by_hand():
     assert sepset.compare(graph("A --> B"), graph("B --> A"))["shd"] == 0
 
 
-def test_a_result_in_python(folder, graphviz):
+def test_a_result_in_python(folder):
     found = sepset.pc(pd.read_csv(GARDEN))
     assert found.graph == sepset.pc(folder / GARDEN).graph
     arcs = found.to_networkx()

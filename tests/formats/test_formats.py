@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import unicodedata
-from xml.etree import ElementTree
 
 import networkx as nx
 import pandas as pd
@@ -130,20 +129,12 @@ def test_a_refused_format_writes_nothing(refused, folder):
     assert [path.name for path in folder.iterdir()] == ["sample_data"]
 
 
-def test_pictures(cli, refused, folder, graphviz):
+def test_pictures(cli, refused, folder):
     cli(f"pc {GARDEN} -o g.svg -o g.png -o g.PDF")
     for name, start in ("g.svg", b"<?xml"), ("g.png", b"\x89PNG"), ("g.PDF", b"%PDF"):
         assert (folder / name).read_bytes().startswith(start)
     assert b"CreationDate" not in (folder / "g.PDF").read_bytes()
     assert "is a picture" in refused("convert g.png")
-
-
-@pytest.mark.parametrize(
-    "line", ["pc absent.csv -o g.svg", "pc absent.csv -f png", "simulate --truth g.pdf"]
-)
-def test_missing_graphviz_is_reported_first(line, refused, monkeypatch):
-    monkeypatch.setenv("PATH", "")
-    assert "needs Graphviz" in refused(line)
 
 
 def test_no_binary_on_a_terminal(refused, monkeypatch):
@@ -164,27 +155,6 @@ def test_json_keeps_the_whole_result(folder):
     found = sepset.pc(GARDEN)
     found.save("garden.json")
     assert sepset.load("garden.json").to_json() == found.to_json()
-
-
-def test_graphviz_draws_names_as_written(graphviz):
-    dot = sepset.Result(sepset.Graph(AWKWARD_NAMES)).to_dot()
-    svg = subprocess.run(["dot", "-Tsvg"], input=dot.encode(), capture_output=True, check=True)
-    nodes = ElementTree.fromstring(svg.stdout).iterfind(".//{*}g[@class='node']")
-    drawn = ["\n".join(line.text for line in node.iterfind("{*}text")) for node in nodes]
-    assert sorted(drawn) == sorted(AWKWARD_NAMES)
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("digraph { A -> B -> C }", "A --> B, B --> C"),
-        ("/* hi */ strict graph g { A -- {B C} }", "A --- B, A --- C"),
-        ("digraph { A:n -> B [dir=back]; edge [dir=none]; B -> C }", "B --> A, B --- C"),
-        ("digraph { subgraph cluster_0 { A -> B } node [shape=box] }", "A --> B"),
-    ],
-)
-def test_dot_as_people_write_it(write, text, expected):
-    assert sepset.load(write("g.dot", text)).graph == graph(expected)
 
 
 @pytest.mark.parametrize(

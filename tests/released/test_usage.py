@@ -128,7 +128,7 @@ def test_the_flags_of_the_tools(cli):
         assert cli(f"convert sample_data/garden.bif --format {name} -q").stdout
 
 
-def test_pictures(graphviz):
+def test_pictures():
     result = sepset.load("chain.dot")
     assert b"<svg" in result.render("svg")
     assert result.render("png").startswith(b"\x89PNG")

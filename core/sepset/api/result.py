@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast
 from sepset.base.atomic import write_files
 from sepset.base.errors import InputError
 from sepset.base.files import FilePath, Readable, is_readable
-from sepset.formats.drawing.picture import graphviz_found
 from sepset.formats.networkx import from_networkx, to_networkx
 from sepset.formats.registry import format_of, read_result, render
 from sepset.graph.graph import Graph
@@ -91,8 +90,8 @@ class Result(ResultData):
         rows = list(matrix.adjacency_matrix(self.graph))
         return pd.DataFrame(rows, index=nodes, columns=nodes)
 
-    def _repr_svg_(self) -> str | None:
-        return self.render("svg").decode() if graphviz_found() else None
+    def _repr_svg_(self) -> str:
+        return self.render("svg").decode()
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds none of the table's rows, only what BIF needs from them."""

@@ -1,19 +1,22 @@
-"""Graphviz DOT. pydot parses it; writing is done here, since pydot's quoting changes names."""
+"""Graphviz DOT. It is written here, since the libraries' quoting changes names."""
 
 import re
-from collections.abc import Iterator
-from itertools import product
-from typing import Any
 
-from sepset.base.errors import InputError
 from sepset.formats.building import add_edge
+from sepset.formats.dot_parsing import DotEdge, DotNode, parse
 from sepset.formats.drawing import style
 from sepset.graph.graph import ARROW, CIRCLE, TAIL, Graph, Mark
 from sepset.results.result import ResultData
 
 # Graphviz draws a name as a label, and reads escapes and entities in it.
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "&#13;", "&": "&amp;"}
-_UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
+# Graphviz renames a node whose name starts with %, so its parser is given this entity instead.
+_PERCENT = "&#37;"
+# The parser itself undoes the escape of a quote.
+_UNESCAPES = {"\\\\": "\\", "\\n": "\n", "&#13;": "\r", "&amp;": "&", _PERCENT: "%"}
+_ESCAPE = re.compile("|".join(map(re.escape, _UNESCAPES)))
+_INVISIBLE = re.compile(r"\binvis(ible)?\b")
+_MARKUP = re.compile(r"\\N|</|/>")  # in a label: the node's own name, or HTML
 
 
 def quote(text: object) -> str:
@@ -45,71 +48,45 @@ def _bracketed(quoted: dict[str, str]) -> str:
 
 
 def read(text: str) -> ResultData:
-    from pydot.dot_parser import GraphParser
-    from pyparsing import ParseBaseException
-
-    try:
-        parsed, *others = GraphParser.parser.parse_string(text, parse_all=True)
-    except ParseBaseException as error:
-        raise InputError(f"line {error.lineno} is not valid DOT. Check it with `dot`.") from None
-    if others:
-        raise InputError("it holds several graphs. Keep one.")
-    graph = Graph()
-    direction = "forward" if parsed.get_type() == "digraph" else "none"
-    _read_block(parsed.obj_dict, {"dir": direction}, graph)
-    if not graph.edges and direction == "none":
+    """The graph that Graphviz would draw: what is invisible only steers the layout."""
+    parsed = parse(text.replace("%", _PERCENT))
+    edges = [edge for edge in parsed.edges if _is_edge(edge)]
+    joined = {end for edge in edges for end in (edge.tail, edge.head)}
+    nodes = [n for n in parsed.nodes if n.name in joined or not _INVISIBLE.search(n.style)]
+    by_label = _labels_are_names(nodes)
+    names = {node.name: _unescape(node.label if by_label else node.name) for node in nodes}
+    graph = Graph(dict.fromkeys(names.values()))
+    for edge in edges:
+        add_edge(graph, names[edge.tail], names[edge.head], *_marks(edge, parsed.directed))
+    if not edges and not parsed.directed:
         graph.kind = "undirected"
-    for settings in [parsed.get_attributes(), *parsed.get_graph_defaults()]:
-        graph.declare(_unquote(settings.get("kind", "")))
+    graph.declare(parsed.kind)
     return ResultData(graph)
 
 
-def _read_block(block: Any, defaults: dict[str, str], graph: Graph) -> list[str]:
-    """Add a graph's or subgraph's statements in their order. Returns the nodes that it names."""
-    named = []
-    for statement in sorted(_statements(block), key=lambda s: s["sequence"]):
-        attributes = {key: _unquote(value or "") for key, value in statement["attributes"].items()}
-        if statement["type"] == "edge":
-            sources, targets = (_read_end(end, defaults, graph) for end in statement["points"])
-            named += sources + targets
-            look = defaults | attributes
-            if look.get("style") != "invis" and look.get("class") != "witness":
-                for a, b in product(sources, targets):
-                    add_edge(graph, a, b, *_marks(look))
-        elif statement["type"] != "node":
-            named += _read_block(statement, defaults, graph)
-        elif statement["name"].lower() == "edge":
-            defaults = defaults | attributes
-        elif statement["name"].lower() not in ("node", "graph"):
-            named += _read_end(statement["name"], defaults, graph)
-    return named
+def _is_edge(edge: DotEdge) -> bool:
+    return edge.css_class != "witness" and not _INVISIBLE.search(edge.style)
 
 
-def _statements(block: Any) -> Iterator[Any]:
-    for section in "nodes", "edges", "subgraphs":
-        for same_name in block[section].values():
-            yield from same_name
+def _labels_are_names(nodes: list[DotNode]) -> bool:
+    """causal-learn and pyAgrum number the nodes, and put each variable's name in its label."""
+    numbered = all(node.name.isdecimal() for node in nodes)
+    labels = {node.label for node in nodes if node.label and not _MARKUP.search(node.label)}
+    return numbered and len(labels) == len(nodes)
 
 
-def _read_end(end: Any, defaults: dict[str, str], graph: Graph) -> list[str]:
-    if not isinstance(end, str):
-        return _read_block(end, defaults, graph)
-    without_port = re.match(r'"(?:[^"\\]|\\.)*"|<.*>|[^:]*', end, re.DOTALL)
-    name = _unquote(without_port[0] if without_port else end)
-    graph.add_node(name)
-    return [name]
+def _marks(edge: DotEdge, directed: bool) -> tuple[Mark, Mark]:
+    direction = edge.dir
+    if direction not in ("forward", "back", "both", "none"):
+        direction = "forward" if directed else "none"
 
-
-def _marks(look: dict[str, str]) -> tuple[Mark, Mark]:
     def mark(shape: str, drawn_if: str) -> Mark:
-        if look["dir"] not in (drawn_if, "both"):
+        if direction not in (drawn_if, "both"):
             return TAIL
-        return {"none": TAIL, "odot": CIRCLE}.get(look.get(shape, ""), ARROW)
+        return {"none": TAIL, "odot": CIRCLE}.get(shape, ARROW)
 
-    return mark("arrowtail", "back"), mark("arrowhead", "forward")
+    return mark(edge.arrowtail, "back"), mark(edge.arrowhead, "forward")
 
 
-def _unquote(text: str) -> str:
-    if not text.startswith('"'):
-        return text
-    return re.sub("|".join(map(re.escape, _UNESCAPES)), lambda m: _UNESCAPES[m[0]], text[1:-1])
+def _unescape(text: str) -> str:
+    return _ESCAPE.sub(lambda escape: _UNESCAPES[escape[0]], text)

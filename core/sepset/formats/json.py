@@ -1,6 +1,7 @@
 """The `sepset/1` JSON document. It is the one format that holds all of a result."""
 
 import json
+import sys
 from dataclasses import asdict
 from typing import Any, cast
 
@@ -13,6 +14,7 @@ from sepset.results.result import ResultData
 from sepset.results.verdict import VerdictData, Witness
 
 SCHEMA = "sepset/1"
+_EDGE_NUMBERS = ("weight", "sign", "strength", "p", "frequency", "forward", "backward")
 INDENTED_LEVELS = 2  # the document and its parts; an object below those takes one line
 
 
@@ -96,6 +98,7 @@ def _from_document(document: dict[str, Any]) -> ResultData:
     for edge in document["edges"]:
         a, b = str(edge.pop("from")), str(edge.pop("to"))
         add_edge(graph, a, b, *marks_of(edge.pop("type", "-->")))
+        _require_numbers(a, b, edge)
         graph.attributes(a, b).update(edge)
     if "kind" in document:
         graph.declare(document["kind"])
@@ -103,3 +106,26 @@ def _from_document(document: dict[str, Any]) -> ResultData:
     model = MarkovNetwork.from_document(document["model"]) if "model" in document else None
     report = cast(Report, dict(document.get("report", {})))
     return ResultData(graph, report, separators, model)
+
+
+def _require_numbers(a: str, b: str, attributes: dict[str, Any]) -> None:
+    """The keys that sepset uses hold numbers. Others pass through, if JSON can write them."""
+    for key, value in attributes.items():
+        fits = _is_finite_number(value) if key in _EDGE_NUMBERS else _is_writable(value)
+        if not fits:
+            raise InputError(
+                f"the {key!r} of the edge between {a!r} and {b!r} is {json.dumps(value):.40}. "
+                "Make it a finite number, or remove it."
+            )
+
+
+def _is_finite_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) <= sys.float_info.max
+
+
+def _is_writable(value: Any) -> bool:
+    try:
+        _one_line(value)
+    except ValueError:  # it holds NaN or an infinity
+        return False
+    return True

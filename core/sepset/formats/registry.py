@@ -6,6 +6,7 @@ from importlib import import_module
 
 from sepset.base.errors import InputError, require_choice
 from sepset.base.files import FilePath, Readable, extension, label, read_text
+from sepset.formats.dot_parsing import COMMENT, QUOTED
 from sepset.formats.drawing.picture import draw
 from sepset.graph.graph import KINDS
 from sepset.results.result import ResultData
@@ -32,7 +33,11 @@ _MATRIX_SIGNATURE = (
     r'"?(?P=first)"?[,;\t ]+0?[,;\t .]'  # the first column's name heads the first row
     r"|(?!.*\b(from|source)\b).*\n0[-+.\de,;\t ]*\r?\n"  # rows without names
 )
-_DOT_SIGNATURE = r"(?!graph dagitty\s*\{)(strict\s+)?(di)?graph\b[^:\n]*?\s*\{"
+_DOT_SIGNATURE = (
+    r"(?!graph dagitty\s*\{)(strict\s+)?(di)?graph\b\s*+"
+    rf"(?:{QUOTED}|{COMMENT}|[^:\n{{])*+"  # its title; a bare colon is Tetrad's `Graph Nodes:`
+    rf"(?:\s|{COMMENT})*+\{{"
+)
 _DAGITTY_SIGNATURE = r"((p?dag|[mp]ag)(\s+\w+)?|graph dagitty)\s*\{"
 
 # Where two extensions or two signatures fit, the earlier record wins.

@@ -1,35 +1,35 @@
-"""Pictures, drawn by Graphviz."""
+"""Pictures, drawn by the Graphviz that pygraphviz holds."""
 
 import re
-import shutil
 import subprocess
+import sys
 
 from sepset.base.errors import InputError
 
 DOTS_PER_INCH = 144  # sharp on a high-resolution screen
 _PDF_DATE = re.compile(rb"/CreationDate \([^)]*\)")
 
-
-def graphviz_found() -> bool:
-    return shutil.which("dot") is not None
-
-
-def require_graphviz() -> None:
-    if not graphviz_found():
-        raise InputError(
-            "A picture needs Graphviz, and `dot` is not on the PATH. Install it "
-            "(apt install graphviz, brew install graphviz), or write a .dot file."
-        )
+# A large layout takes minutes, in C code that holds the GIL and prints warnings. In a process of
+# its own it can be interrupted, stays quiet, and does not depend on what was drawn before.
+# As the `dot` program does, it first makes a node's name its default label.
+_DRAW = r"""
+import sys, pygraphviz
+format, dots_per_inch = sys.argv[1:]
+pygraphviz.graphviz.agattr(None, pygraphviz.graphviz.AGNODE, b"label", rb"\N")
+graph = pygraphviz.AGraph(filename=sys.stdin.buffer)
+if format == "png":
+    graph.graph_attr["dpi"] = dots_per_inch
+sys.stdout.buffer.write(graph.draw(format=format, prog="dot"))
+"""
 
 
 def draw(dot: str, format: str) -> bytes:
-    require_graphviz()
-    command = ["dot", f"-T{format}"]
-    if format == "png":
-        command.append(f"-Gdpi={DOTS_PER_INCH}")
+    """The picture as svg, png or pdf. The `layout` attribute in `dot` picks the engine."""
+    command = [sys.executable, "-P", "-c", _DRAW, format, str(DOTS_PER_INCH)]
     done = subprocess.run(command, input=dot.encode(), capture_output=True)
     if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip()
+        messages = done.stderr.decode(errors="replace").strip().splitlines()
+        reason = messages[-1] if messages else f"status {done.returncode}"
         raise InputError(f"Graphviz could not draw the graph ({reason}). Write a .dot file.")
     if format == "pdf":  # the same graph gives the same bytes; blanks keep the file's offsets right
         return _PDF_DATE.sub(lambda date: b" " * len(date[0]), done.stdout)

@@ -97,7 +97,7 @@ def styled_edges(result: ResultData) -> Iterator[StyledEdge]:
 
 def _graph_edges(graph: Graph) -> Iterator[StyledEdge]:
     undirected = graph.kind == "undirected"
-    weights = (graph.attributes(a, b).get("weight", 0) for a, b in graph.pairs())
+    weights = (abs(graph.attributes(a, b).get("weight", 0)) for a, b in graph.pairs())
     largest_weight = max(weights, default=0)
     for a, b, edge_type in graph.edges:
         ends = {} if undirected else _ENDS_OF_TYPE[edge_type]
@@ -112,13 +112,22 @@ def _emphasis(attributes: dict[str, Any], edge_type: str, largest_weight: float)
         style["penwidth"] = f"{0.5 + 4 * abs(weight / largest_weight):.2f}"
         style["tooltip"] = f"weight {weight:.3g}"
     if "frequency" in attributes:
-        frequency = attributes["frequency"]
-        style.setdefault("penwidth", f"{0.5 + 2 * frequency**2:.2f}")
-        direction = f" ({attributes['forward']:.0%})" if edge_type in ("-->", "o->") else ""
-        style["label"] = f" {frequency:.0%}{direction}"
-    if attributes.get("sign") in _COLOUR_OF_SIGN:
-        style["color"] = _COLOUR_OF_SIGN[attributes["sign"]]
+        for key, value in _frequency_style(attributes, edge_type).items():
+            style.setdefault(key, value)
+    sign = attributes.get("sign", -1 if attributes.get("weight", 0) < 0 else None)
+    if sign in _COLOUR_OF_SIGN:
+        style["color"] = _COLOUR_OF_SIGN[sign]
     return style
+
+
+def _frequency_style(attributes: dict[str, Any], edge_type: str) -> Style:
+    frequency = attributes["frequency"]
+    if not 0 <= frequency <= 1:  # another tool's count, and not a share
+        return {"label": f" {frequency:g}"}
+    label = f" {frequency:.0%}"
+    if "forward" in attributes and edge_type in ("-->", "o->"):
+        label += f" ({attributes['forward']:.0%})"
+    return {"penwidth": f"{0.5 + 2 * frequency**2:.2f}", "label": label}
 
 
 def _caption_lines(result: ResultData) -> Iterator[str]:
