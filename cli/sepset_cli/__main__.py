@@ -4,6 +4,8 @@ import atexit
 import gc
 import os
 
+from sepset_cli.process import exit_on_signals, exit_unforeseen, guard_standard_streams
+
 
 def run() -> None:
     # Imports make many objects and no garbage, and at exit there is no point in looking for any.
@@ -11,9 +13,14 @@ def run() -> None:
     atexit.register(gc.freeze)
     # Between matrix products, OpenBLAS's threads would spin on the cores that the kernels need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
-    from sepset_cli.main import main
+    guard_standard_streams()
+    exit_on_signals()
+    try:
+        from sepset_cli.main import main
 
-    main(prog_name="sepset")
+        main(prog_name="sepset")
+    except Exception as error:  # before any command runs, as in a broken installation
+        exit_unforeseen(error)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """The command that checks a graph, and its answer in words."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -8,7 +7,10 @@ import click
 
 import sepset
 from sepset_cli import options as opt
-from sepset_cli.output import Destination, as_text, exit_if_partial, p_value, run
+from sepset_cli.output import Destination
+from sepset_cli.process import REFUTED
+from sepset_cli.running import exit_if_partial, run
+from sepset_cli.text import as_text, p_value
 
 MOST_SHOWN = 10
 _FOR_LEARNERS = "dag forbid require tiers explain bootstrap subsample threshold scheduler seed"
@@ -42,7 +44,8 @@ def check_faithful(require: str | None, **options: Any) -> None:
     )
     destination.summarise(verdict)
     exit_if_partial(verdict)
-    sys.exit(0 if getattr(verdict, require or "faithful") else 1)
+    if not getattr(verdict, require or "faithful"):
+        raise click.exceptions.Exit(REFUTED)
 
 
 def _format_of(path: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import sepset
 from sepset_cli import options as opt
-from sepset_cli.output import run_query
+from sepset_cli.running import run_query
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes", " ": "spaces"}
 _LEVELS_SHOWN = 6

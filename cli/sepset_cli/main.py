@@ -1,13 +1,12 @@
 """The command group, and the one place where errors become exit statuses."""
 
-import os
-import sys
 from typing import Any
 
 import click
 
 import sepset
 from sepset_cli import check, inspect, markov, networks, tools
+from sepset_cli.process import Refusal, exit_unforeseen
 
 SECTIONS = {
     "Learn and check graphs": [
@@ -28,10 +27,6 @@ SECTIONS = {
 }
 
 
-class Refusal(click.ClickException):
-    exit_code = 2
-
-
 class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in SECTIONS.items():
@@ -40,17 +35,25 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with sepset.writing_together():
+                status = self._status_of_command(ctx)
         except sepset.InputError as error:
             raise Refusal(str(error)) from None
         except MemoryError:
             raise Refusal("Out of memory. Use fewer --columns, or fewer rows.") from None
-        except BrokenPipeError:  # the reader has what it wanted, as with `| head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
-        except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            ctx.exit(130)
+        except click.ClickException:
+            raise
+        except Exception as error:
+            exit_unforeseen(error)
+        ctx.exit(status)
+
+    def _status_of_command(self, ctx: click.Context) -> int:
+        """A refuted graph or a partial result is no failure, so its files are kept."""
+        try:
+            super().invoke(ctx)
+        except click.exceptions.Exit as ending:
+            return ending.exit_code
+        return 0
 
 
 @click.group(
@@ -67,5 +70,6 @@ def main() -> None:
     Example:
       sepset pc sample_data/garden.csv | dot -Tsvg > garden.svg
 
-    Exit status: 0 done, 1 a check answered no, 2 bad input, 3 stopped by --time-limit.
+    Exit status: 0 done, 1 a check answered no, 2 bad input, 3 stopped by --time-limit,
+    70 an unforeseen error.
     """

@@ -4,7 +4,7 @@ from typing import Any
 
 import sepset
 from sepset_cli import options as opt
-from sepset_cli.output import run_learner
+from sepset_cli.running import run_learner
 
 
 @opt.learner_command

@@ -8,14 +8,9 @@ import click
 
 import sepset
 from sepset_cli import options as opt
-from sepset_cli.output import (
-    Destination,
-    by_extension,
-    check_paths,
-    emit,
-    p_value,
-    run_query,
-)
+from sepset_cli.output import Destination, by_extension, check_paths, emit, is_unnamed_stream
+from sepset_cli.running import run_query
+from sepset_cli.text import p_value
 
 _TEXT_OR_JSON = ["text", "json"]
 
@@ -72,16 +67,15 @@ def simulate(output: str | None, truth: str | None, **options: Any) -> None:
       sepset simulate --nodes 20 --kind gaussian --rows 500 --truth truth.dot -o data.csv
     """
     output = None if output == "-" else output
-    check_paths([output, truth], [options["model"]])
+    check_paths([output, truth], [options["model"]], prints=not output)
     format_of = by_extension({".csv": "csv", ".txt": "csv", ".parquet": "parquet"})
-    is_parquet = bool(output and format_of(output) == "parquet")
-    if truth:
-        sepset.format_of(truth)  # refuses an unknown extension before any work
+    table_format = format_of(output) if output and not is_unnamed_stream(output) else "csv"
+    truth_format = sepset.format_of(truth) if truth and not is_unnamed_stream(truth) else "dot"
     sample = sepset.simulate(**opt.given(options))
-    rows = sample.to_parquet() if is_parquet else sample.to_csv().encode()
+    rows = sample.to_parquet() if table_format == "parquet" else sample.to_csv().encode()
     files = {}
     if truth:
-        files[truth] = sample.truth.render(sepset.format_of(truth))
+        files[truth] = sample.truth.render(truth_format)
     if output:
         files[output] = rows
     sepset.write_files(files)

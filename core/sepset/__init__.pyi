@@ -11,7 +11,7 @@ from .api.result import Result, Verdict, load
 from .api.scored import hybrid, k2
 from .api.simulate import Sample, simulate
 from .api.single_test import test
-from .base.atomic import require_writable, write_files
+from .base.atomic import require_writable, write_files, writing_together
 from .base.errors import InputError
 from .formats.registry import FORMATS, format_of
 from .graph.graph import Edge, Graph
@@ -53,4 +53,5 @@ __all__ = [
     "simulate",
     "test",
     "write_files",
+    "writing_together",
 ]

@@ -11,6 +11,7 @@ from typing import IO, TypeAlias, TypeGuard
 
 from sepset.base.errors import InputError
 from sepset.base.memory import require_memory
+from sepset.base.streams import descriptor_of
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Readable: TypeAlias = FilePath | IO[str] | IO[bytes]
@@ -109,6 +110,8 @@ def read_bytes(source: Readable) -> bytes:
     if not isinstance(source, str | os.PathLike):
         raw = _read_open_file(source, file)
     elif source == "-":
+        if sys.stdin is None:
+            raise InputError("Standard input is closed. Pipe the data in, or name a file.")
         raw = _read_open_file(sys.stdin.buffer, file)
     else:
         raw = _read_path(Path(source), file)
@@ -118,10 +121,16 @@ def read_bytes(source: Readable) -> bytes:
 def _read_path(path: Path, file: str) -> bytes:
     try:
         _require_room(path.stat().st_size, file)
-        with path.open("rb") as stream:
+        with _open(path) as stream:
             return stream.read() if path.is_file() else _read_stream(stream, file)
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+
+
+def _open(path: Path) -> IO[bytes]:
+    """A pipe that is already open is not opened again, which could wait for a new writer."""
+    descriptor = None if path.is_file() else descriptor_of(path)
+    return path.open("rb") if descriptor is None else os.fdopen(os.dup(descriptor), "rb")
 
 
 def _read_open_file(stream: IO[str] | IO[bytes], file: str) -> bytes:

@@ -1,9 +1,8 @@
 """Refusing work that cannot fit in memory, and sparing the garbage collector work that can."""
 
 import gc
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sepset.base.errors import InputError
@@ -11,16 +10,20 @@ from sepset.base.errors import InputError
 ALWAYS_FITS = 2**26  # bytes: for so little it is not worth asking the system
 USABLE_SHARE = 0.8  # the rest is for the interpreter, its libraries and other programs
 
+# A container's limit, in cgroups of version 2 and 1. psutil sees only the machine around it.
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
 
 def available_bytes() -> int:
     """The machine's memory, or less under a container's or a shell's limit."""
     import resource
 
-    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    cgroup = Path("/sys/fs/cgroup/memory.max")
-    container_limit = cgroup.read_text().strip() if cgroup.exists() else "max"
-    if container_limit.isdigit():
-        limits.append(int(container_limit))
+    import psutil
+
+    limits: list[int] = [psutil.virtual_memory().total]
+    for file in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # there is no such file, or it says "max"
+            limits.append(int(Path(file).read_text()))
     shell_limit, _ = resource.getrlimit(resource.RLIMIT_AS)
     if shell_limit > 0:
         limits.append(shell_limit)

@@ -10,12 +10,17 @@ from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar, dataclass_transform
 
+from sepset.api.options.files import check_files
 from sepset.api.options.values import VALUE_TYPES, ValueType
-from sepset.base.errors import closest, require_at_least, require_choice
+from sepset.base.errors import InputError, closest, require_at_least, require_choice
 
 T = TypeVar("T")
 Options = TypeVar("Options")
 Arguments = ParamSpec("Arguments")
+
+# By an option's form: what the kernels' integers hold, and what can be squared without overflow.
+LARGEST = {"integer": 2**31 - 1, "number": 1e100}
+_UNBOUNDED = ("seed", "jobs", "time_limit")  # no arithmetic is done with these
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,7 @@ def takes(
         def public(*args: Any, **keywords: Any) -> T:
             given = _bound(function.__name__, signature, args, keywords)
             values = {o.name: _checked(o, given[o.name]) for o in options if o.name in given}
+            check_files(_of_form("input", options, values), _of_form("output", options, values))
             settings: Any = group(**values)
             for part in reversed(group.__mro__):
                 if "check" in vars(part):
@@ -156,6 +162,15 @@ def _bound(
         raise TypeError(f"{function}(): {error}.") from None
 
 
+def _of_form(form: str, options: list[Option], values: dict[str, Any]) -> dict[str, Any]:
+    """The values that were given for the options of one form, by their names in messages."""
+    return {
+        option.name.upper() if option.positional else option.flag: values[option.name]
+        for option in options
+        if option.form == form and values.get(option.name) is not None
+    }
+
+
 def _checked(option: Option, value: Any) -> Any:
     if value is None and option.annotation.endswith(" | None"):
         return None
@@ -168,7 +183,15 @@ def _checked(option: Option, value: Any) -> Any:
         require_choice(option.flag[2:], value, option.choices)
     if option.least is not None:
         require_at_least(option.flag[2:], value, option.least)
+    if option.form in LARGEST and option.name not in _UNBOUNDED:
+        _require_computable(option, value)
     return value
+
+
+def _require_computable(option: Option, number: float) -> None:
+    largest = LARGEST[option.form]
+    if abs(number) > largest:
+        raise InputError(f"{option.flag} is out of range. Give a number of at most {largest:,}.")
 
 
 def _with_parameters(docstring: str, options: list[Option]) -> str:

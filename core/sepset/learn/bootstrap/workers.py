@@ -1,8 +1,10 @@
 """Where resamples run: in this process, on the local cores, or on a Dask cluster."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import islice
 from operator import call
 from typing import Any, TypeVar
 
@@ -16,20 +18,51 @@ Submit = Callable[[int], Any]
 
 CONNECT_SECONDS = 10
 POLL_SECONDS = 0.02
+PARENT_POLL_SECONDS = 0.2
+MOST_IN_FLIGHT = 2000  # enough to keep a cluster busy; each one takes memory, and is polled
+MOST_POOLS = 3  # a worker that dies this often will die again
 
 
 def run_all(task: Task[T], count: int, cores: int, scheduler: str | None, clock: Clock) -> list[T]:
     """The task's result for each number, in order, without those that the time limit cut off."""
     if scheduler is None and cores == 1:
         return _run_here(task, count, clock)
-    workers = _cluster(task, scheduler) if scheduler else _local_pool(task, min(cores, count))
-    with workers as submit:
-        futures = [submit(number) for number in range(count) if clock.tick(0, count)]
-        while True:
-            done = sum(future.done() for future in futures)
-            if done == count or not clock.tick(done, count):
-                return [future.result() for future in futures if future.done()]
-            time.sleep(POLL_SECONDS)
+    results: dict[int, T] = {}
+    if scheduler:
+        with _cluster(task, scheduler) as submit:
+            _collect(submit, count, clock, results)
+    else:
+        _run_on_cores(task, count, cores, clock, results)
+    return [results[number] for number in sorted(results)]
+
+
+def _collect(submit: Submit, count: int, clock: Clock, results: dict[int, T]) -> None:
+    """Add the results that are still missing, until all are there or the time is up."""
+    waiting = (number for number in range(count) if number not in results)
+    in_flight: dict[int, Any] = {}
+    while len(results) < count and clock.tick(len(results), count):
+        for number in islice(waiting, MOST_IN_FLIGHT - len(in_flight)):
+            if clock.tick(len(results), count):
+                in_flight[number] = submit(number)
+        time.sleep(POLL_SECONDS)
+        for number in [number for number, future in in_flight.items() if future.done()]:
+            results[number] = in_flight.pop(number).result()
+
+
+def _run_on_cores(
+    task: Task[T], count: int, cores: int, clock: Clock, results: dict[int, T]
+) -> None:
+    """A worker's death breaks its whole pool, so a new pool takes over what is missing."""
+    from loky import BrokenProcessPool
+
+    for _ in range(MOST_POOLS):
+        with suppress(BrokenProcessPool), _local_pool(task, min(cores, count)) as submit:
+            _collect(submit, count, clock, results)
+            return
+    raise InputError(
+        f"A worker of --bootstrap was killed {MOST_POOLS} times, most likely for lack of memory. "
+        "Use fewer --jobs."
+    )
 
 
 def _run_here(task: Task[T], count: int, clock: Clock) -> list[T]:
@@ -45,18 +78,29 @@ def _run_here(task: Task[T], count: int, clock: Clock) -> list[T]:
 
 @contextmanager
 def _local_pool(task: Task[T], workers: int) -> Iterator[Submit]:
-    import signal
-
     from loky import ProcessPoolExecutor  # unlike the standard one, it never runs the user's script
 
-    # Ctrl-C reaches the workers too, and is the parent's to handle.
-    pool = ProcessPoolExecutor(
-        workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),))
     try:
         yield lambda number: pool.submit(task, number, Clock())
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _start_worker(parent: int) -> None:
+    import signal
+    from threading import Thread
+
+    # Ctrl-C reaches the workers too, and is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=_exit_when_orphaned, args=(parent,), daemon=True).start()
+
+
+def _exit_when_orphaned(parent: int) -> None:
+    """A parent that is killed outright has no chance to stop its workers."""
+    while os.getppid() == parent:
+        time.sleep(PARENT_POLL_SECONDS)
+    os._exit(1)
 
 
 @contextmanager
