@@ -29,7 +29,7 @@ import gc
 import numpy as np
 from sepset.base import _kernels
 
-cycle = [_kernels.Linear(np.eye(1), np.empty((0, 0)), 1, [], [], [])]
+cycle = [_kernels.Linear(np.eye(1), np.empty((0, 0)), 1, None, [], [], [])]
 cycle.append(cycle)
 gc.freeze()
 """

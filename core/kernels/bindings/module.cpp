@@ -20,10 +20,12 @@ std::vector<std::string> instruction_set_names() {
 
 }  // namespace
 
-Categorical::Categorical(std::vector<Codes> codes, Set levels, size_t rows, const std::string& cpu,
-                         size_t jobs, nb::handle tick)
+Categorical::Categorical(std::vector<Codes> codes, Set levels, size_t rows, Weights row_weights,
+                         const std::string& cpu, size_t jobs, nb::handle tick)
     : arrays(std::move(codes)),
-      data(rows, find_instruction_set(cpu), std::vector<Column>(arrays.size())) {
+      weights(row_weights),
+      data(rows, weights ? weights->data() : nullptr, find_instruction_set(cpu),
+           std::vector<Column>(arrays.size())) {
     run_released(arrays.size(), jobs, tick, [&](size_t i, size_t, auto&) {
         Column& column = data.columns[i];
         column.codes = arrays[i].data();
@@ -32,11 +34,17 @@ Categorical::Categorical(std::vector<Codes> codes, Set levels, size_t rows, cons
     });
 }
 
-Linear::Linear(Doubles matrix, Doubles columns, size_t rows, Set widths, Set curves,
-               std::vector<RowNumbers> gaps)
+Linear::Linear(Doubles matrix, Doubles columns, size_t rows, Weights row_weights, Set widths,
+               Set curves, std::vector<RowNumbers> gaps)
     : correlations(matrix),
       scores(columns),
-      data{rows, {matrix.data(), matrix.shape(0)}, scores.size() ? scores.data() : nullptr, {}} {
+      weights(row_weights),
+      data{.rows = rows,
+           .weights = weights ? weights->data() : nullptr,
+           .sample_size = weights ? std::reduce(weights->data(), weights->data() + rows) : rows,
+           .correlations = {matrix.data(), matrix.shape(0)},
+           .scores = scores.size() ? scores.data() : nullptr,
+           .variables = {}} {
     int first = 0;
     for (size_t v = 0; v < widths.size(); ++v) {
         Set missing_rows(gaps[v].data(), gaps[v].data() + gaps[v].size());
@@ -53,9 +61,12 @@ NB_MODULE(_kernels, module) {
 
     module.def("instruction_sets", instruction_set_names);
     nb::class_<Categorical>(module, "Categorical")
-        .def(nb::init<std::vector<Codes>, Set, size_t, const std::string&, size_t, nb::handle>());
+        .def(nb::init<std::vector<Codes>, Set, size_t, Weights, const std::string&, size_t,
+                      nb::handle>(),
+             nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
     nb::class_<Linear>(module, "Linear")
-        .def(nb::init<Doubles, Doubles, size_t, Set, Set, std::vector<RowNumbers>>());
+        .def(nb::init<Doubles, Doubles, size_t, Weights, Set, Set, std::vector<RowNumbers>>(),
+             nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
 
     bind_tests(module);
     bind_scores(module);

@@ -9,6 +9,7 @@ public:
     Scorer(const CategoricalData& codes, const LinearData& numbers, Priors priors, size_t jobs)
         : priors(std::move(priors)), workers(jobs, FamilyScorer(codes, numbers, this->priors)) {}
 
+    double impossible() const { return workers[0].impossible; }
     double score(int child, const Set& parents) { return workers[0].score(child, parents); }
 
     // The score with each of `additions` as one more parent.
@@ -52,7 +53,7 @@ void bind_scores(nb::module_& module) {
                 new (self) Scorer(codes.data, numbers.data, {std::move(priors), divided}, jobs);
             },
             nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
-        .def_ro_static("impossible", &FamilyScorer::impossible)
+        .def_prop_ro("impossible", &Scorer::impossible)
         .def("score", &Scorer::score)
         .def("extend", &Scorer::extend)
         .def("screen", &Scorer::screen);

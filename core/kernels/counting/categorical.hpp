@@ -5,6 +5,8 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <limits>
+#include <numeric>
 #include <vector>
 
 #include "counting/popcount.hpp"
@@ -92,30 +94,44 @@ private:
 
 struct CategoricalData {
     size_t rows, blocks;
+    const double* weights;  // how many each row stands for; null if one
+    double sample_size;     // their sum
     InstructionSet cpu;
     std::vector<Column> columns;
     Bitset every_row;
     // n log n in fixed point. Sums of integers do not depend on their order, so a statistic
     // is the same however its table was counted and whatever the levels are called.
-    std::vector<int64_t> n_log_n;
+    std::vector<int64_t> n_log_n_table;
     double unit;  // what 1 stands for in n_log_n
 
     // The largest n log n is below 2^(this + 1), which leaves an int64_t room for sums of several.
     static constexpr int fixed_point_bits = 59;
 
-    CategoricalData(size_t rows, InstructionSet cpu, std::vector<Column> columns)
+    CategoricalData(size_t rows, const double* weights, InstructionSet cpu,
+                    std::vector<Column> columns)
         : rows(rows),
           blocks((rows + rows_per_block - 1) / rows_per_block),
+          weights(weights),
+          sample_size(weights ? std::reduce(weights, weights + rows) : rows),
           cpu(cpu),
           columns(std::move(columns)),
           every_row(blocks),
-          n_log_n(rows + 1),
-          unit(std::ldexp(1.0, std::ilogb(rows * std::log(rows) + 1) - fixed_point_bits)) {
+          n_log_n_table(rows + 1),
+          unit(std::ldexp(1.0, std::ilogb(sample_size * std::log(sample_size) + 1) -
+                                   fixed_point_bits)) {
         for (size_t row = 0; row < rows; row += rows_per_word) {
             const size_t length = std::min(rows_per_word, rows - row);
             words_of(every_row.data())[row / rows_per_word] = first_rows(length);
         }
-        for (size_t n = 2; n <= rows; ++n) n_log_n[n] = int64_t(n * std::log(n) / unit);
+        for (size_t n = 2; n <= rows; ++n) n_log_n_table[n] = n_log_n(double(n));
+    }
+
+    int64_t n_log_n(Count n) const { return n_log_n_table[n]; }
+
+    // For a sum of weights. These terms all but cancel, so huge ones need a long double's digits.
+    int64_t n_log_n(double n) const {
+        if (n > std::numeric_limits<Count>::max()) return int64_t(n * logl(n) / unit);
+        return n > 0 ? int64_t(n * std::log(n) / unit) : 0;
     }
 
     // What one popcount over all rows costs, in rows that a plain loop counts meanwhile.

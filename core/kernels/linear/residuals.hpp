@@ -17,8 +17,11 @@ struct LinearVariable {
 
 struct LinearData {
     size_t rows;
+    const double* weights;  // how many each row stands for; null if one
+    double sample_size;     // their sum
     Matrix correlations;
-    const double* scores;  // the columns, centred, of length 1, and 0 in gaps; only if any has gaps
+    // Only if any has gaps: the columns, centred, times √weight, of length 1, and 0 in gaps.
+    const double* scores;
     std::vector<LinearVariable> variables;
 };
 
@@ -33,7 +36,7 @@ public:
     // The covariances among x's columns and then y's. Sets come depth first, so the regression
     // on the last one's prefix is kept.
     Matrix of(int x, int y, const Set& given, bool curved = false) {
-        rows = data.rows;
+        rows = std::llround(data.sample_size);
         if (data.scores && find_gaps(x, y, given)) return of_complete_rows(x, y, given, curved);
         if (x != current_x || y != current_y) {
             columns.clear();
@@ -63,7 +66,7 @@ private:
     int current_x = -1, current_y = -1;
     Set prefix, columns, gaps, merged;
     std::vector<size_t> ranks;  // before each variable of the prefix
-    std::vector<double> left_out, sums, covariances;
+    std::vector<double> left_out, root_weights, sums, covariances;
 
     void append_columns(int variable, bool curved) {
         const LinearVariable& v = data.variables[variable];
@@ -83,14 +86,26 @@ private:
         return !gaps.empty();
     }
 
+    // Returns how many rows those with gaps stand for, and fills `root_weights` if they have any.
+    double weigh_gaps() {
+        if (!data.weights) return gaps.size();
+        double total = 0;
+        root_weights.clear();
+        for (int row : gaps) {
+            total += data.weights[row];
+            root_weights.push_back(std::sqrt(data.weights[row]));
+        }
+        return total;
+    }
+
     // Takes the rows with gaps out of the correlations: they are usually the fewer. With a and b
-    // the
-    // values of columns i and j in those rows, the products about the other rows' means sum to
-    // correlation(i, j) - Σ a b - Σ a Σ b / rows.
+    // the scores of columns i and j in those rows, and w their weights, the products about the
+    // other rows' means sum to correlation(i, j) - Σ a b - Σ a √w Σ b √w / rows.
     Matrix of_complete_rows(int x, int y, const Set& given, bool curved) {
         columns.clear();
         current_x = -1;
-        rows -= gaps.size();
+        const double complete = data.sample_size - weigh_gaps();
+        rows = std::llround(complete);
         append_columns(x, false);
         append_columns(y, false);
         Set targets(columns.size());
@@ -104,11 +119,12 @@ private:
         for (size_t i = 0; i < n; ++i) {
             double* a = &left_out[i * m];
             for (size_t r = 0; r < m; ++r) a[r] = data.scores[columns[i] * data.rows + gaps[r]];
-            sums[i] = std::reduce(a, a + m);
+            sums[i] = data.weights ? std::transform_reduce(a, a + m, root_weights.data(), 0.0)
+                                   : std::reduce(a, a + m);
             for (size_t j = 0; j <= i; ++j) {
                 const double products =
                     std::transform_reduce(a, a + m, left_out.data() + j * m, 0.0);
-                const double recentring = sums[i] * sums[j] / std::max<int64_t>(rows, 1);
+                const double recentring = sums[i] * sums[j] / std::max(complete, 1.0);
                 const double covariance =
                     data.correlations(columns[i], columns[j]) - products - recentring;
                 covariances[i * n + j] = covariance;

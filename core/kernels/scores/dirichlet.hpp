@@ -24,6 +24,15 @@ public:
         return n <= tabulated ? table[n] : offset + stirling(a + n);
     }
 
+    // For a sum of weights, which need not be whole. Γ(x + 1) = x Γ(x) lifts a small one to where
+    // the series is exact.
+    double operator()(double n) const {
+        if (n <= tabulated && n == std::floor(n)) return table[Count(n)];
+        double lift = 0;
+        for (; n < tabulated; ++n) lift += std::log(a + n);
+        return offset + stirling(a + n) - lift;
+    }
+
 private:
     static constexpr Count tabulated = 30;  // from here on, Stirling's series is as exact
     double a, offset;
@@ -48,7 +57,8 @@ public:
         }
     }
 
-    void add(std::span<const Count> cells, Count size) {
+    template <class Number>
+    void add(std::span<const Number> cells, Number size) {
         const LogRising* term = terms.data();
         for (double& log_evidence : log_evidences) {
             double row = 0;

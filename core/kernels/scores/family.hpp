@@ -4,6 +4,7 @@
 #include <map>
 
 #include "counting/counts.hpp"
+#include "counting/weighted.hpp"
 #include "linear/residuals.hpp"
 #include "scores/dirichlet.hpp"
 
@@ -15,14 +16,17 @@ struct Priors {
 class FamilyScorer {
 public:
     // The score of a family too large to count or fit. It is finite, so differences are numbers.
-    static constexpr double impossible = -1e10;
+    // A real score loses far less than 100 for each row.
+    const double impossible;
 
     FamilyScorer(const CategoricalData& codes, const LinearData& numbers, const Priors& priors)
-        : codes(codes),
+        : impossible(-std::max(1e10, 100 * codes.sample_size)),
+          codes(codes),
           priors(priors),
-          rows(codes.rows),
+          rows(codes.sample_size),
           penalty_per_parameter(std::log(rows) / 2),
           counts(codes),
+          weighted(codes),
           residuals(numbers) {}
 
     // Given its categorical variables, a family's continuous ones are Gaussian, with additive
@@ -63,10 +67,17 @@ private:
     double rows, penalty_per_parameter;
     Set given, continuous;
     FamilyCounts counts;
+    WeightedTables weighted;
     Residuals residuals;
     std::map<std::pair<int, double>, DirichletMixture> mixtures;
 
     int levels(int variable) const { return codes.columns[variable].levels; }
+
+    template <class Visit>
+    void for_each_setting(int child, const Set& parents, Visit visit) {
+        if (codes.weights) return weighted.for_each_table({child}, parents, visit);
+        counts.for_each_setting(child, parents, visit);
+    }
 
     // The log evidence under the child's priors. Without any it is BIC:
     // Σ n log(n / its setting's total) - log(rows) / 2 × parameters.
@@ -79,9 +90,9 @@ private:
             parents.size() > few_parents && settings > std::max(rows, few_settings);
         if (is_saturated || settings * width > most_cells) return impossible;
         if (priors.of_child.empty()) {
-            counts.for_each_setting(child, parents, [&](std::span<const Count> cells, Count size) {
-                int64_t log_likelihood = -codes.n_log_n[size];
-                for (Count n : cells) log_likelihood += codes.n_log_n[n];
+            for_each_setting(child, parents, [&](auto cells, auto size) {
+                int64_t log_likelihood = -codes.n_log_n(size);
+                for (auto n : cells) log_likelihood += codes.n_log_n(n);
                 total += codes.unit * log_likelihood;
             });
             return total - penalty_per_parameter * settings * (width - 1);
@@ -89,7 +100,7 @@ private:
         const double divisor = priors.divided ? settings : 1;
         auto entry = mixtures.try_emplace({child, divisor}, priors.of_child[child], divisor).first;
         DirichletMixture& mixture = entry->second;
-        counts.for_each_setting(child, parents, [&](auto row, Count n) { mixture.add(row, n); });
+        for_each_setting(child, parents, [&](auto row, auto n) { mixture.add(row, n); });
         return mixture.take_log_evidence();
     }
 

@@ -7,6 +7,7 @@
 #include "counting/joint.hpp"
 #include "counting/siblings.hpp"
 #include "counting/strata.hpp"
+#include "counting/weighted.hpp"
 #include "tests/outcome.hpp"
 
 struct ContingencyOptions {
@@ -18,18 +19,19 @@ struct ContingencyOptions {
 class ContingencyTester {
 public:
     ContingencyTester(const CategoricalData& data, ContingencyOptions options)
-        : data(data), options(options), strata(data), joint(data), siblings(data) {}
+        : data(data), options(options), strata(data), joint(data), siblings(data), weighted(data) {}
 
     int levels(int variable) const { return data.columns[variable].levels; }
 
     // The most strata for which a set of this size has enough rows.
     double most_strata(int x, int y, size_t size) const {
-        return most_strata(x, y, size, data.rows);
+        return most_strata(x, y, size, data.sample_size);
     }
 
     // Told that sets of `size` are to come, made of `fixed` and some of `free`. Returns whether
     // they are so many, and their variables so few, that one joint table will serve them all.
     bool anticipate(int x, int y, const Set& fixed, const Set& free, size_t size) {
+        if (data.weights) return false;
         if (fixed.empty() && !siblings.holds(x, y, free) && vary_without_gaps(x, y, free)) {
             siblings.prepare(x, y, free);
         }
@@ -63,13 +65,14 @@ public:
             n_strata *= levels(z);
             if (double(height) * width * levels(z) > most_cells) return {};
         }
+        if (data.weights) return test_weighted(x, y, given, n_strata);
         int64_t rows = complete_rows(x, y, given);
         if (n_strata > most_strata(x, y, given.size(), rows)) return {};
 
         sums = {};
         margins.resize(height + width);
         auto add_all = [&](auto height, auto width) {
-            auto visit = [&](const Count* table) { add(table, height, width); };
+            auto visit = [&](const Count* table) { add(table, height, width, margins.data()); };
             std::span<const Count> tables;
             if (joint.holds(x, y, given)) {
                 tables = joint.tables(given);
@@ -81,12 +84,7 @@ public:
             for (size_t i = 0; i < tables.size(); i += height * width) visit(&tables[i]);
         };
         with_size(height, [&](auto h) { with_size(width, [&](auto w) { add_all(h, w); }); });
-
-        if (sums.df && options.classic_df) {
-            sums.df = int64_t(std::min(most_df, n_strata * (height - 1) * (width - 1)));
-        }
-        double statistic = options.pearson ? sums.pearson : 2 * data.unit * sums.log_ratio;
-        return {std::max(statistic, 0.0), sums.df, rows};
+        return outcome(n_strata * (height - 1) * (width - 1), rows);
     }
 
 private:
@@ -105,12 +103,36 @@ private:
     Strata strata;
     JointTable joint;
     SiblingTables siblings;
+    WeightedTables weighted;
     std::vector<Count> margins;
+    std::vector<double> weighted_margins;
     Bitset complete;
     struct {
         int64_t log_ratio, df;
         double pearson;
     } sums;
+
+    Outcome test_weighted(int x, int y, const Set& given, double n_strata) {
+        const int height = levels(x);
+        const int width = levels(y);
+        sums = {};
+        weighted_margins.resize(height + width);
+        double rows = 0;
+        weighted.for_each_table({x, y}, given, [&](std::span<const double> table, double total) {
+            add(table.data(), height, width, weighted_margins.data());
+            rows += total;
+        });
+        if (n_strata > most_strata(x, y, given.size(), rows)) return {};
+        return outcome(n_strata * (height - 1) * (width - 1), std::llround(rows));
+    }
+
+    // The result of the strata that were added.
+    Outcome outcome(double classic_df, int64_t rows) const {
+        int64_t df = sums.df;
+        if (df && options.classic_df) df = int64_t(std::min(most_df, classic_df));
+        double statistic = options.pearson ? sums.pearson : 2 * data.unit * sums.log_ratio;
+        return {std::max(statistic, 0.0), df, rows};
+    }
 
     // Passes the commonest table sizes as constants, so that their loops unroll.
     template <class Body>
@@ -133,7 +155,7 @@ private:
                cells * data.cell_cost() > cost_per_row * data.rows;
     }
 
-    double most_strata(int x, int y, size_t size, size_t rows) const {
+    double most_strata(int x, int y, size_t size, double rows) const {
         if (size < smallest_bounded_set || !options.rows_per_df) {
             return std::numeric_limits<double>::infinity();
         }
@@ -163,33 +185,33 @@ private:
     }
 
     // Adds one stratum. Its degrees of freedom count only the rows and columns that occur in it.
-    void add(const Count* table, auto height, auto width) {
-        const int64_t* n_log_n = data.n_log_n.data();
-        Count* x_totals = margins.data();
-        Count* y_totals = x_totals + height;
-        Count total = 0;
+    template <class Number>
+    void add(const Number* table, auto height, auto width, Number* room_for_margins) {
+        Number* x_totals = room_for_margins;
+        Number* y_totals = x_totals + height;
+        Number total = 0;
         // Σ n log(n / e) is n log n summed over the cells and the total, less that of the margins.
         int64_t log_ratio = 0, x_levels_seen = 0, y_levels_seen = 0;
         for (int i = 0; i < height; ++i) {
-            Count sum = 0;
+            Number sum = 0;
             for (int j = 0; j < width; ++j) {
                 sum += table[i * width + j];
-                log_ratio += n_log_n[table[i * width + j]];
+                log_ratio += data.n_log_n(table[i * width + j]);
             }
             x_totals[i] = sum;
             total += sum;
-            log_ratio -= n_log_n[sum];
+            log_ratio -= data.n_log_n(sum);
             x_levels_seen += sum > 0;
         }
         if (!total) return;
         for (int j = 0; j < width; ++j) {
-            Count sum = 0;
+            Number sum = 0;
             for (int i = 0; i < height; ++i) sum += table[i * width + j];
             y_totals[j] = sum;
-            log_ratio -= n_log_n[sum];
+            log_ratio -= data.n_log_n(sum);
             y_levels_seen += sum > 0;
         }
-        sums.log_ratio += log_ratio + n_log_n[total];
+        sums.log_ratio += log_ratio + data.n_log_n(total);
         sums.df += (x_levels_seen - 1) * (y_levels_seen - 1);
         if (!options.pearson) return;
         for (int i = 0; i < height; ++i) {

@@ -46,7 +46,8 @@ struct SearchOptions {
 
 struct Totals {
     std::vector<int64_t> by_depth;
-    int64_t rows = 0, fewest_rows = std::numeric_limits<int64_t>::max();
+    double rows = 0;  // can pass any integer type
+    int64_t fewest_rows = std::numeric_limits<int64_t>::max();
 
     void add(size_t depth, const Outcome& outcome) {
         if (by_depth.size() <= depth) by_depth.resize(depth + 1);

@@ -1,11 +1,11 @@
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 _Tick = Callable[[int, int], bool]
-_Totals = list[tuple[list[int], int, int]]  # a thread's tests by depth, their rows, the fewest
+_Totals = list[tuple[list[int], float, int]]  # a thread's tests by depth, their rows, the fewest
 
 def instruction_sets() -> list[str]: ...
 
@@ -15,6 +15,7 @@ class Categorical:
         codes: Sequence[NDArray[np.int16]],
         levels: Sequence[int],
         rows: int,
+        weights: NDArray[np.float64] | None,
         instruction_set: str,
         jobs: int,
         tick: _Tick,
@@ -27,6 +28,7 @@ class Linear:
         correlations: NDArray[np.float64],
         scores: NDArray[np.float64],
         rows: int,
+        weights: NDArray[np.float64] | None,
         widths: Sequence[int],
         curves: Sequence[int],
         gaps: Sequence[NDArray[np.int32]],
@@ -67,7 +69,8 @@ class MixedSearcher(_Searcher):
     ) -> None: ...
 
 class Scorer:
-    impossible: ClassVar[float]
+    @property
+    def impossible(self) -> float: ...
     def __init__(
         self,
         codes: Categorical,

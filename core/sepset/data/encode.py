@@ -34,7 +34,7 @@ def as_bitsets(columns: Sequence[Column], table: Table, threads: int) -> _kernel
     codes = [column.values if column.levels else np.empty(0, np.int16) for column in columns]
     levels = [len(column.levels or ()) for column in columns]
     return _kernels.Categorical(
-        codes, levels, table.sample_size, instruction_set(), threads, lambda *_: True
+        codes, levels, table.rows, table.weights, instruction_set(), threads, lambda *_: True
     )
 
 
@@ -74,7 +74,7 @@ def as_correlations(columns: Sequence[Column], table: Table) -> _kernels.Linear:
         design /= norms[:, None]
     else:
         design = np.empty((features, 0))
-    return _kernels.Linear(correlations, design, table.sample_size, widths, cosines, gaps)
+    return _kernels.Linear(correlations, design, table.rows, table.weights, widths, cosines, gaps)
 
 
 def _rows_with_gaps(column: Column) -> NDArray[np.int32]:

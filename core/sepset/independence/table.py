@@ -38,7 +38,7 @@ class TableSource(Source):
         self.test = choose_test(columns, test)
         setup = Setup(columns, table, df == "classic", rows_per_df, threads)
         self._searcher = TESTS[self.test].prepare(setup)
-        self._rows_tested = 0  # summed over the tests
+        self._rows_tested = 0.0  # summed over the tests
         self._fewest_rows = table.sample_size
 
     def search(self, queries: list[Query], exhaustive: bool = False) -> list[Finding]:
@@ -70,7 +70,7 @@ class TableSource(Source):
         report["alpha"] = self.alpha
         return report
 
-    def _count(self, totals: list[tuple[list[int], int, int]], skipped: int) -> None:
+    def _count(self, totals: list[tuple[list[int], float, int]], skipped: int) -> None:
         """Each thread's total has its tests by depth, the rows that they used, and the fewest."""
         self.ledger.skipped += skipped
         for by_depth, rows, fewest in totals:

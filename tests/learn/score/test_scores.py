@@ -16,7 +16,7 @@ from sepset.api.options.shared import TableOptions
 from sepset.base import _kernels
 from sepset.base.bitsets import bits, members
 from sepset.base.clock import Clock
-from sepset.learn.score.local import IMPOSSIBLE, LocalScore, Question, Scoring
+from sepset.learn.score.local import LocalScore, Question, Scoring
 from sepset.learn.score.registry import SCORES, ScoreDefinition
 
 names = st.sampled_from(["auto", "bdeu", "bic", "k2"])
@@ -54,7 +54,7 @@ def test_counted_scores_equal_their_closed_forms(monkeypatch, seed, name, rows, 
     def expected(node, parents):
         sizes = [frame[f"V{v}"].nunique() for v in members(parents)]
         if len(sizes) > 2 and prod(sizes) > max(rows, 256):
-            return IMPOSSIBLE
+            return score.impossible
         return family_score(frame, f"V{node}", [f"V{v}" for v in members(parents)], name, 7)
 
     for size in 0, 3, 1, 4:
@@ -65,7 +65,7 @@ def test_counted_scores_equal_their_closed_forms(monkeypatch, seed, name, rows, 
         for value, addition in ranked:
             assert value == pytest.approx(expected(node, parents | addition), abs=1e-6)
         best = next(score.best_additions([Question(node, parents, bits(rest))], 2, -1e9))
-        possible = [value for value, _ in ranked if value > IMPOSSIBLE][:2]
+        possible = [value for value, _ in ranked if value > score.impossible][:2]
         assert [score.of(node, parents | 1 << v) for v in best] == pytest.approx(possible)
 
 
@@ -78,8 +78,8 @@ def test_scores_with_continuous_columns_equal_their_closed_forms(dag, seed, kind
 
 
 def test_a_new_score_is_one_function_and_one_registration(monkeypatch):
-    def jeffreys(column, ess):
-        return [[0.5] * len(column.levels)]
+    def jeffreys(counts, ess):
+        return [[0.5] * len(counts)]
 
     monkeypatch.setitem(SCORES, "jeffreys", ScoreDefinition(jeffreys))
     table = read_table(pd.DataFrame({"coin": list("hht"), "other": list("aba")}), TableOptions())

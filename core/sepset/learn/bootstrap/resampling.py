@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepset.base.arrays import Indices
 from sepset.base.clock import Clock
 from sepset.base.cores import blas_limited_to
 from sepset.base.errors import InputError
+from sepset.data import draws
 from sepset.data.table import Table
 from sepset.graph.graph import Graph
 from sepset.graph.knowledge import Knowledge
@@ -91,15 +91,9 @@ def _learn_resample(
 ) -> Graph | Failure:
     """Each resample has a generator of its own, so it does not matter which worker draws it."""
     rng = np.random.default_rng([seed, number])
-    resample = table.take(_draw_rows(table.rows, subsample, rng))
+    resample = draws.resample(table, subsample, rng)
     try:
         with blas_limited_to(1):
             return learner(resample, Context(knowledge, clock, seed=seed)).graph
     except InputError as error:
         return Failure(str(error))
-
-
-def _draw_rows(rows: int, subsample: float | None, rng: np.random.Generator) -> Indices:
-    if subsample is None:
-        return np.sort(rng.integers(rows, size=rows))
-    return np.sort(rng.permutation(rows)[: max(2, round(subsample * rows))])

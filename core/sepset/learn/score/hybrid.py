@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from sepset.base.bitsets import EMPTY, Bits, all_below, bits, is_subset, members, minus, only, plus
 from sepset.independence.ledger import Ledger
-from sepset.learn.score.local import NEGLIGIBLE, LocalScore, Question
+from sepset.learn.score.local import LocalScore, Question
 from sepset.learn.score.orders import OrderSearch
 from sepset.learn.score.parents import FEW_VARIABLES, BestParents
 from sepset.learn.score.rules import Rules
@@ -52,7 +52,7 @@ class SparseCandidate:
             candidates = self._restrict(parents)
             order, found = self._maximise(order, candidates)
             gain = self._score.total(found) - self._score.total(parents)
-            if self.rounds > 1 and gain <= NEGLIGIBLE:
+            if self.rounds > 1 and gain <= self._score.negligible:
                 break
             parents = found
         return parents
@@ -105,7 +105,9 @@ class SparseCandidate:
         self._score.clock.stage = f"round {self.rounds}: search"
         for node in self._nodes:
             self._best[node].choose_from(candidates[node])
-        search = OrderSearch(order, candidates, self._best, self._rng, self._score.clock)
+        search = OrderSearch(
+            order, candidates, self._best, self._rng, self._score.clock, self._score.negligible
+        )
         search.run(self._plan_restarts(candidates))
         return search.order, [search.parents(node) for node in self._nodes]
 

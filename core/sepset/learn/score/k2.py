@@ -1,7 +1,7 @@
 """K2 (Cooper and Herskovits 1992): the parents of each node, given the order of the nodes."""
 
 from sepset.base.bitsets import EMPTY, Bits, members, plus
-from sepset.learn.score.local import NEGLIGIBLE, LocalScore
+from sepset.learn.score.local import LocalScore
 from sepset.learn.score.rules import Rules
 
 
@@ -16,7 +16,7 @@ def k2_search(score: LocalScore, rules: Rules, order: list[int]) -> list[Bits]:
             if not extensions:
                 break
             new_score, addition = extensions[0]
-            if new_score < score.of(node, parents[node]) + NEGLIGIBLE:
+            if new_score < score.of(node, parents[node]) + score.negligible:
                 break
             parents[node] |= addition
         predecessors = plus(predecessors, node)

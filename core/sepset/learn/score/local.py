@@ -18,10 +18,10 @@ from sepset.data.table import Column, Table
 from sepset.learn.score.registry import SCORES, Priors
 from sepset.results.reports import ScoreReport
 
-IMPOSSIBLE = _kernels.Scorer.impossible
-"""The score of a family with too many parents for its rows: finite, but below any real score."""
 NEGLIGIBLE = 1e-4
 """Scores that differ by less are equal but for rounding."""
+NEGLIGIBLE_PER_ROW = 2e-14
+"""Rounding grows with the scores, and past some billions of rows this is the larger bound."""
 RANKING_DECIMALS = 6
 """Scores are rounded before they are ranked, so that a tie goes by name and not by rounding."""
 SCORES_IN_A_BATCH = 2**20
@@ -82,6 +82,9 @@ class LocalScore:
             self._definition.uses_ess,
             threads,
         )
+        # The score of a family with too many parents for its rows: finite, but below any real one.
+        self.impossible = self._kernel.impossible
+        self.negligible = max(NEGLIGIBLE, NEGLIGIBLE_PER_ROW * table.sample_size)
 
     def _chosen_edge_penalty(self, scoring: Scoring) -> float:
         if scoring.edge_penalty is not None:
@@ -151,11 +154,11 @@ class LocalScore:
             if self.clock.tick(start, len(questions)):
                 scores = self._screen(batch)
             else:
-                scores = np.full((len(batch), self.size), IMPOSSIBLE)
+                scores = np.full((len(batch), self.size), self.impossible)
             rankings = np.argsort(-scores.round(RANKING_DECIMALS), kind="stable")[:, :most]
             for question, row, ranking in zip(batch, scores, rankings.tolist(), strict=True):
                 present = self._kernel.score(question.node, members(question.parents))
-                threshold = max(present + least_gain + self._edge_penalty, IMPOSSIBLE)
+                threshold = max(present + least_gain + self._edge_penalty, self.impossible)
                 yield [v for v in ranking if row[v] > threshold]
 
     def _screen(self, questions: Sequence[Question]) -> Vector:
@@ -163,7 +166,7 @@ class LocalScore:
         nodes = [question.node for question in questions]
         parents = [members(question.parents) for question in questions]
         asked = np.stack([as_flags(q.among & ~q.parents, self.size) for q in questions])
-        scores = np.full(asked.shape, IMPOSSIBLE)
+        scores = np.full(asked.shape, self.impossible)
         self._kernel.screen(nodes, parents, asked, scores, self.clock.tick)
         return scores
 

@@ -7,7 +7,7 @@ from sepset.base.errors import InputError
 from sepset.graph.graph import Graph, Pair
 from sepset.graph.knowledge import Knowledge
 from sepset.graph.paths import closes_cycle
-from sepset.learn.score.local import IMPOSSIBLE, LocalScore
+from sepset.learn.score.local import LocalScore
 from sepset.learn.score.rules import Rules
 
 
@@ -19,7 +19,7 @@ def as_dag(
     for node, name in enumerate(score.names):
         if not rules.allow(node, parents[node]):
             raise InputError(f"{name!r} needs more parents than --max-parents. Raise it.")
-        if score.of(node, parents[node]) <= IMPOSSIBLE:
+        if score.of(node, parents[node]) <= score.impossible:
             raise InputError(f"{name!r} has too many required parents to score. Require fewer.")
         for parent in members(parents[node]):
             dag.orient(score.names[parent], name)
@@ -54,7 +54,7 @@ def explain_pair(
             yield f"The knowledge rules out {a} -> {b}: {objection}."
         elif closes_cycle(dag, a, b):
             yield f"{a} -> {b} would close a cycle."
-        elif change <= IMPOSSIBLE / 2:  # IMPOSSIBLE, less an ordinary score
+        elif change <= score.impossible / 2:  # that, less an ordinary score
             yield f"With {a} -> {b}, {b} would have too many parents to score."
         else:
             yield f"With {a} -> {b}, the score would change by {change:+.1f}."

@@ -10,15 +10,14 @@ from random import Random
 from sepset.base.bitsets import EMPTY, Bits, bits, members, only
 from sepset.base.clock import Clock
 from sepset.graph.paths import reachable
-from sepset.learn.score.local import NEGLIGIBLE
 from sepset.learn.score.parents import BestParents
 
 CHANCE_OF_ANOTHER_TUCK = 0.5
 """So a restart's random walk reverses two edges, on average."""
 NODES_REVERSED = 3
 """In a restart, on average. So the more ancestors a node has, the rarer they are reversed."""
-TIE = NEGLIGIBLE / 100
-"""Places this close in score are equally good. Many such losses still add up to next to nothing."""
+TIE = 0.01
+"""Places within this share of a negligible score are equally good: such losses add up."""
 
 
 class OrderSearch:
@@ -35,11 +34,13 @@ class OrderSearch:
         best: list[BestParents],
         rng: Random,
         clock: Clock,
+        negligible: float,
     ) -> None:
         self.order = list(order)
         self._best = best
         self._rng = rng
         self._clock = clock
+        self._negligible = negligible
         self._candidates = [members(own) for own in candidates]
         self._only = [only(node) for node in range(len(order))]  # quicker than a call
         self._place = [0] * len(order)
@@ -67,7 +68,7 @@ class OrderSearch:
             self._gain = 0.0
             self._perturb(node)
             self._climb()
-            if self._gain < -NEGLIGIBLE:
+            if self._gain < -self._negligible:
                 self.order, self._place, self._predecessors = saved
 
     def _climb(self) -> None:
@@ -81,11 +82,11 @@ class OrderSearch:
         others = self._in_order(self._candidates[node])
         scores = self._slot_scores(node, others)
         present_slot = self._predecessors[node].bit_count()
-        good_enough = max(scores) - TIE
+        good_enough = max(scores) - TIE * self._negligible
         slot = self._rng.choice([i for i, score in enumerate(scores) if score >= good_enough])
         first, last = self._places_in_slot(node, others, slot)
         changed = self._move(node, self._rng.randint(first, last))
-        if scores[slot] > scores[present_slot] + NEGLIGIBLE:
+        if scores[slot] > scores[present_slot] + self._negligible:
             self._enqueue(members(changed))
 
     def _slot_scores(self, node: int, others: list[int]) -> list[float]:

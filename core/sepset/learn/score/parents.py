@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sepset.base.bitsets import EMPTY, EVERYTHING, Bits, is_subset, members, minus
-from sepset.learn.score.local import IMPOSSIBLE, LocalScore
+from sepset.learn.score.local import LocalScore
 from sepset.learn.score.rules import Rules
 
 FEW_VARIABLES = 8
@@ -48,7 +48,7 @@ class BestParents(dict[Bits, Choice]):
         required = predecessors & required_neighbours
         if required and not self._rules.allow(self._node, required):
             # Worse for each required parent, so that the search has a slope to climb out by.
-            choice = Choice(IMPOSSIBLE * required.bit_count(), required)
+            choice = Choice(self._score.impossible * required.bit_count(), required)
         elif self._score.size <= FEW_VARIABLES:
             choice = self._best_subset(predecessors, required)
         else:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sepset.data import draws
 from sepset.learn.markov.held_out import HeldOutRows
 from sepset.learn.markov.l1.solver import Solver
 from sepset.learn.markov.model.design import Design
@@ -92,13 +93,13 @@ def criterion_for(
 
 def _random_folds(problem: LogLinearProblem, solver: Solver) -> list[Fold]:
     """The rows are sorted before they are shuffled, so their order in the table does not matter."""
-    table = problem.table
+    table = problem.table.take(problem.table.row_order())
     likelihood = solver.objective.name
-    shuffled = np.random.default_rng(problem.context.seed).permutation(table.row_order())
+    rng = np.random.default_rng(problem.context.seed)
     folds = []
-    for left_out in np.array_split(shuffled, min(FOLDS, table.rows)):
-        training = Design(problem.design.variables, table.take(np.setdiff1d(shuffled, left_out)))
-        held_out = Design(problem.design.variables, table.take(left_out))
+    for kept, left_out in draws.folds(table, FOLDS, rng):
+        training = Design(problem.design.variables, kept)
+        held_out = Design(problem.design.variables, left_out)
         space = problem.space(solver.space.order, training)
         fold_solver = Solver(problem.objective(likelihood, training), space)
         folds.append(Fold(fold_solver, problem.objective(likelihood, held_out)))
