@@ -22,7 +22,8 @@ import sepset
 from sepset.api.inputs import read_table
 from sepset.api.options.shared import TableOptions
 from sepset.base import memory
-from sepset.data.readers import layout, read
+from sepset.data.readers import sheet
+from sepset.data.readers import text as text_reader
 
 HEADER = ["size", "Café", "count", "ok"]
 
@@ -186,14 +187,12 @@ def test_the_flag_that_a_message_names_resolves_it(cli, refused, write, content,
     ("content", "flags", "cause"),
     [
         (CLEAN + "0.5,None", "", "line 42 has 2 cell"),
-        (CLEAN + "0.5,None,1,ye", "", "cut short"),
-        (CLEAN + "Total,,61,\n", "", "totals"),
-        ("a,b\n" + "1.5,2\n2.5,3\n" * 10 + "40,50\n", "", "totals"),
-        (CLEAN + "Source: the lab,,,\n", "", "a note"),
+        (CLEAN + "Total,,61,\n", "", "--skip-footer 1"),
+        (CLEAN + "Source: the lab,,,\n", "", "--skip-footer 1"),
         (CLEAN.replace(",None", ',"None', 1), "", "quote opens"),
-        ("".join([LINES[0], "cm,-,n,-\n", *LINES[1:]]), "", "line 2 looks like names or units"),
+        ("".join([LINES[0], "cm,-,n,-\n", *LINES[1:]]), "", "names or units"),
         (CLEAN.replace(",ok", "", 1), "", "the header has 3 cells"),
-        (CLEAN, "--no-header", "Leave out --no-header"),
+        (CLEAN, "--no-header", "check --no-header"),
         (CLEAN, "--sep ';'", "--sep ','"),
         (CLEAN, "--sep ab", "--sep cannot"),
         (CLEAN, "--encoding klingon", "--encoding cannot"),
@@ -271,7 +270,7 @@ def test_pieces_of_a_long_file_are_joined(load, monkeypatch):
     for row in rows[3000:]:
         row[1:3] = "", "many"
     whole = content_of(load(as_csv(rows)))
-    monkeypatch.setattr(read, "_CELLS_AT_ONCE", 4000)
+    monkeypatch.setattr(text_reader, "_BLOCK_BYTES", 4000)
     assert content_of(load(as_csv(rows))) == whole
     assert whole[2][1] == ("0", "1", "2", "3", "many")
 
@@ -303,8 +302,8 @@ def test_a_frame_is_typed_like_a_file():
 @pytest.mark.parametrize(
     ("module", "name", "value", "cause"),
     [
-        (read, "MOST_ROWS", 39, "the limit is 39"),
-        (layout, "MOST_COLUMNS", 2, "the limit is 2"),
+        (sheet, "MOST_ROWS", 39, "the limit is 39"),
+        (sheet, "MOST_COLUMNS", 2, "the limit is 2"),
     ],
 )
 def test_the_limits(load, monkeypatch, module, name, value, cause):

@@ -26,7 +26,8 @@ from sepset.learn.constraint.asking import SourceMaker
 
 
 def read_settings(options: TableOptions) -> ReadSettings:
-    return ReadSettings(**{f.name: getattr(options, f.name) for f in fields(ReadSettings)})
+    names = [field.name for field in fields(ReadSettings) if field.name != "known_levels"]
+    return ReadSettings(**{name: getattr(options, name) for name in names}, known_levels={})
 
 
 def read_table(data: Data, options: TableOptions) -> Table:
@@ -41,6 +42,7 @@ def read_held_out(data: Data | None, training: Table, options: TableOptions) -> 
         read_settings(options),
         columns=training.names,
         exclude=(),
+        known_levels={column.name: column.levels or () for column in training.columns},
         categorical=[column.name for column in training.columns if column.kind == "categorical"],
         continuous=[column.name for column in training.columns if column.kind == "continuous"],
     )
@@ -52,7 +54,7 @@ def read_held_out(data: Data | None, training: Table, options: TableOptions) -> 
 
 
 def _read(data: Data, settings: ReadSettings, options: TableOptions) -> Table:
-    from sepset.data.readers.load import read  # imports pandas, which only tables need
+    from sepset.data.readers.load import read  # imports pyarrow, which only tables need
 
     return prepared(read(data, settings).table, missing=options.missing, rank=options.rank)
 

@@ -30,7 +30,7 @@ def inspect(options: InspectOptions) -> Inspection:
     >>> [column["kind"] for column in answer["columns"]], answer["test"]
     (['continuous', 'categorical'], 'mixed')
     """
-    from sepset.data.readers.load import read  # imports pandas, which only tables need
+    from sepset.data.readers.load import read  # imports pyarrow, which only tables need
 
     reading = read(options.data, read_settings(options))
     table = reading.table

@@ -50,16 +50,13 @@ def extension(source: Readable) -> str:
 
 def read_text(source: Readable) -> str:
     """A file's text. Accents are composed, so that a name is the same in every file."""
-    content, _ = read_utf8(source)
+    content = read_bytes(source)
+    content, _ = as_utf8(content, label(source), "utf-8" if is_open_as_text(source) else None)
     return unicodedata.normalize("NFC", content.decode())
 
 
-def read_utf8(source: Readable, encoding: str | None = None, fix: str = "") -> tuple[bytes, str]:
+def as_utf8(content: bytes, file: str, encoding: str | None, fix: str = "") -> tuple[bytes, str]:
     """A file's text as UTF-8, and the encoding that it had. `fix` is a way out for messages."""
-    file = label(source)
-    content = read_bytes(source)
-    if _is_open_as_text(source):
-        encoding = "utf-8"  # its own encoding was undone when it was read
     if encoding is None and content.isascii() and b"\0" not in content:
         encoding = "utf-8"  # nothing to detect or convert
     else:
@@ -70,7 +67,8 @@ def read_utf8(source: Readable, encoding: str | None = None, fix: str = "") -> t
     return content, codecs.lookup(encoding).name
 
 
-def _is_open_as_text(source: Readable) -> bool:
+def is_open_as_text(source: Readable) -> bool:
+    """If so, `read_bytes` gives UTF-8, whatever the file's own encoding."""
     return not isinstance(source, str | os.PathLike) and isinstance(source.read(0), str)
 
 

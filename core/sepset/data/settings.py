@@ -1,5 +1,6 @@
 """What can be a table, and how it is to be read."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -32,3 +33,4 @@ class ReadSettings:
     sheet: str | None
     na: Names
     fold_case: bool
+    known_levels: Mapping[str, Sequence[str]]  # of the training rows, when these are held out

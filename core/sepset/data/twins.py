@@ -30,12 +30,12 @@ def twins_warnings(columns: Iterable[Column]) -> list[str]:
 
 def _same_partition(columns: list[Column], rows: int | None) -> list[list[Column]]:
     """The groups of columns that split the first `rows` rows, or all, into the same classes."""
-    import pandas as pd
-
     by_partition = defaultdict(list)
     for column in columns:
         codes = column.values[:rows]
-        classes = pd.factorize(codes)[0].astype(np.int16)  # numbered in order of appearance
-        gaps = codes < 0
-        by_partition[classes.tobytes(), gaps.tobytes()].append(column)
+        # Each class is named after its first row. The last entry is that of the gaps.
+        first_row = np.full(len(column.levels or ()) + 1, len(codes), np.int32)
+        np.minimum.at(first_row, codes, np.arange(len(codes), dtype=np.int32))
+        first_row[-1] = -1
+        by_partition[first_row[codes].tobytes()].append(column)
     return [group for group in by_partition.values() if len(group) > 1]

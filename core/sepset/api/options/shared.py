@@ -51,9 +51,12 @@ class TableOptions:
         "Skip this many lines above the table.",
         default=None,
         default_means="its title",
+        least=0,
         metavar="N",
     )
-    skip_footer: int = option("Skip this many lines below the table.", default=0, metavar="N")
+    skip_footer: int = option(
+        "Skip this many lines below the table.", default=0, least=0, metavar="N"
+    )
     sheet: str | None = option(
         "The sheet of a workbook.", default=None, default_means="the first", metavar="NAME"
     )

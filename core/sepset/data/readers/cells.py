@@ -1,14 +1,22 @@
-"""A column's cells before they have a kind: plain numbers, or words."""
+"""A column's cells before they have a kind: plain numbers, or words.
+
+Arrow's own conversions to NumPy import pandas, which takes longer than most tables take to read.
+So the buffers are read directly.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
-Numbers: TypeAlias = NDArray[Any]
+Numbers: TypeAlias = NDArray[np.float64]
+
+LARGEST_EXACT_INTEGER = 2**53  # a float rounds those above
+_TICKS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 @dataclass
@@ -16,76 +24,78 @@ class Words:
     """Cells as -1 or an index into `labels`, which all occur. So each text is judged once."""
 
     codes: NDArray[Any]
-    labels: list[Any]
-
-    def __len__(self) -> int:
-        return len(self.codes)
-
-    @classmethod
-    def of(cls, cells: "Cells") -> "Words":
-        if isinstance(cells, Words):
-            return cells
-        if cells.dtype.kind in "bi" and cells.itemsize == 1:  # two values need no hashing
-            low, high = cells.min(), cells.max()
-            if int(high) - int(low) == 1:
-                return cls((cells == high).view(np.int8), [low.item(), high.item()])
-        codes, labels = pd.factorize(cells)
-        return cls(codes.astype(_code_type(len(labels))), labels.tolist())
+    labels: list[str]
 
     def counts(self) -> NDArray[np.intp]:
-        return np.bincount(self.codes.astype(np.intp) + 1, minlength=len(self.labels) + 1)[1:]
+        return np.bincount(self.codes + 1, minlength=len(self.labels) + 1)[1:]
 
     def recoded(self, values: Sequence[float], gap: float, dtype: type) -> NDArray[Any]:
         """Each cell's entry in `values`, which has one for each label."""
-        if gap == -1 and values == list(range(len(values))):
-            return self.codes.astype(dtype)
         return np.array([*values, gap], dtype).take(self.codes)
+
+    def without_unused_labels(self) -> "Words":
+        occurs = self.counts() > 0
+        codes = self.recoded((occurs.cumsum() - 1).tolist(), -1, np.int32)
+        return Words(codes, list(compress(self.labels, occurs)))
 
 
 Cells: TypeAlias = Numbers | Words
 
 
-def cells_of(series: "pd.Series[Any]") -> Cells:
-    dtype = series.dtype
-    if isinstance(dtype, pd.CategoricalDtype):
-        values: Any = series.array
-        return Words(values.codes, dtype.categories.tolist())
-    if dtype.kind == "m":
-        return np.asarray(series.dt.total_seconds(), np.float64)
-    if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
-        array = series.to_numpy()
-        if dtype.kind == "b":
-            return _spelt(Words.of(array))
-        small = dtype.kind != "f" and array.min() >= -128 and array.max() < 128
-        return array.astype(np.int8) if small else array
-    if dtype.kind in "iuf":
-        return series.to_numpy(np.float64, na_value=np.nan)
-    try:
-        words = Words.of(series.to_numpy(object))
-    except TypeError:  # lists and the like
-        words = Words.of(series.map(str, na_action="ignore").to_numpy(object))
-    return _spelt(words)
+def cells_of(column: pa.ChunkedArray) -> Cells:
+    if pa.types.is_duration(column.type):
+        ticks = _as_numbers(column.cast(pa.int64()))
+        return ticks / _TICKS_PER_SECOND[column.type.unit]
+    if pa.types.is_floating(column.type) or pa.types.is_decimal(column.type):
+        return _as_numbers(column)
+    if pa.types.is_integer(column.type):
+        numbers = _as_numbers(column)
+        if not (np.abs(numbers) >= LARGEST_EXACT_INTEGER).any():
+            return numbers
+    return _as_words(column)
 
 
-def _spelt(words: Words) -> Words:
-    """As keys True and 1 are equal, and as levels they are not."""
-    return Words(words.codes, [str(v) if isinstance(v, bool) else v for v in words.labels])
+def words_of(numbers: Numbers) -> Words:
+    distinct = np.unique(numbers[~np.isnan(numbers)])
+    codes = np.where(np.isnan(numbers), -1, distinct.searchsorted(numbers))
+    return Words(codes, [_label(value) for value in distinct.tolist()])
 
 
-def joined(parts: Sequence[Cells]) -> Cells:
-    """One column from its pieces. A word in any piece makes words of all."""
-    if len(parts) == 1:
-        return parts[0]
-    arrays = [part for part in parts if not isinstance(part, Words)]
-    if len(arrays) == len(parts):
-        return np.concatenate(arrays)
-    index: dict[Any, int] = {}
-    pieces = []
-    for words in map(Words.of, parts):
-        codes = [index.setdefault(label, len(index)) for label in words.labels]
-        pieces.append(words.recoded(codes, -1, _code_type(len(index))))
-    return Words(np.concatenate(pieces), list(index))
+def _as_numbers(column: pa.ChunkedArray) -> Numbers:
+    if column.type != pa.float64():
+        column = column.cast(pa.float64(), safe=False)
+    return np.concatenate([_to_numpy(chunk, np.float64, np.nan) for chunk in column.chunks])
 
 
-def _code_type(labels: int) -> type:
-    return np.int8 if labels < 2**7 else np.int32
+def _as_words(column: pa.ChunkedArray) -> Words:
+    if pa.types.is_null(column.type):
+        return Words(np.full(len(column), -1), [])
+    if pa.types.is_nested(column.type):  # lists and the like, which Arrow cannot compare
+        texts = [None if cell is None else str(cell) for cell in column.to_pylist()]
+        column = pa.chunked_array([texts], pa.string())
+    if not pa.types.is_dictionary(column.type):
+        column = column.dictionary_encode()
+    encoded = column.combine_chunks()
+    indices = encoded.indices
+    if indices.type != pa.int32():
+        indices = indices.cast(pa.int32())
+    labels = [_label(value) for value in encoded.dictionary.to_pylist()]
+    return Words(_to_numpy(indices, np.int32, -1), labels)
+
+
+def _label(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
+
+
+def _to_numpy(array: pa.Array, dtype: type, gap: float) -> NDArray[Any]:
+    if not len(array):
+        return np.empty(0, dtype)
+    validity, data = array.buffers()
+    end = array.offset + len(array)
+    values: NDArray[Any] = np.frombuffer(data, dtype, end)[array.offset :]
+    if not array.null_count:
+        return values
+    is_present = np.unpackbits(np.frombuffer(validity, np.uint8), count=end, bitorder="little")
+    return np.where(is_present[array.offset :], values, gap)

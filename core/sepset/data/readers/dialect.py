@@ -22,16 +22,27 @@ def given_separator(sep: str) -> str:
     return sep
 
 
+def check_decimal(decimal: str | None) -> None:
+    if decimal not in (None, ".", ","):
+        raise InputError(f"--decimal cannot be {decimal!r}. Give '.' or ','.")
+
+
 def detect_separator(lines: Sequence[str]) -> str:
     """The sign that each of a file's first lines has equally often."""
     lines = [line for line in _QUOTED.sub("x", "".join(lines)).split("\n") if line.strip()]
-    lines = [_outline(line) for line in lines[len(lines) // 2 :][-20:]]  # below any title
+    outlines = [_outline(line) for line in lines]
+    lines = outlines[len(lines) // 2 :][-20:]  # below any title
     common = [s for s in SEPARATORS.values() if 2 * sum(s in line for line in lines) >= len(lines)]
     sample = "\n".join(lines)
     sniffer = csv.Sniffer()
     # Spaces also stand inside cells, so they separate only where nothing else does.
     signs = [sign for sign in common if sign != " "] or [" "]
-    sniffer.preferred = sorted(signs, key=sample.count, reverse=True)
+    # A sign inside cells may be as regular as the separator, but the header lacks it.
+    sniffer.preferred = sorted(
+        signs,
+        key=lambda sign: (sum(sign in line for line in outlines), sample.count(sign)),
+        reverse=True,
+    )
     try:
         return sniffer.sniff(sample, "".join(signs)).delimiter
     except csv.Error:  # one column, or ragged rows, which get their own message

@@ -3,14 +3,14 @@
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from sepset.base.cells import to_csv
 from sepset.base.errors import InputError, listed
-from sepset.data.readers.cells import Cells, Numbers, Words
+from sepset.data.readers.cells import Cells, Numbers, Words, words_of
 from sepset.data.readers.spelling import (
     GROUPED,
     USUAL_NA_VALUES,
@@ -18,14 +18,20 @@ from sepset.data.readers.spelling import (
     folded,
     level,
     number,
+    plain_number,
     tidy,
+    without_thousands,
 )
 from sepset.data.table import Column
 
 MOST_NUMERIC_LEVELS = 10
 MOST_LEVELS = 4096
 FEWEST_NUMBERS_TO_JUDGE = 5  # beside fewer, one word is no exception
+SCREENING_ROWS = 256  # most continuous columns show within these that they are
+EDGE_ROWS = 5  # a word among numbers so near an end may belong to a header or a footer
 
+_LEADING_ZERO = re.compile(r"0\d+")
+_ABBREVIATION = re.compile(r"[A-Z]{2,5}")
 _FORMATTED_NUMBER = re.compile(
     r"[-+(]?[$€£¥]? ?-?\d+([.,' ’\u202f]\d+)*([-)]| ?[%$€£¥]| [^\W\d]{1,3})?"
 )
@@ -38,8 +44,6 @@ def is_formatted_number(text: str) -> bool:
 
 
 def is_whole(values: Numbers) -> bool:
-    if values.dtype.kind != "f":
-        return True
     # The first cell settles it for most continuous columns.
     return not (float(values[0]) % 1 > 0 or (np.floor(values) < values).any())
 
@@ -50,59 +54,73 @@ class KindInference:
 
     na_values: NaValues
     decimal: str = "."
+    decimal_is_given: bool = False
     fold_case: bool = False
+    known_levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     na_lookalikes: dict[str, str] = field(default_factory=dict)  # by column: a level such as "n/a"
+    warnings: list[str] = field(default_factory=list)
 
-    def typed_column(self, name: str, cells: Cells, kind: str | None) -> Column:
+    def typed_column(self, name: str, cells: Cells, kind: str | None, ordered: bool) -> Column:
         """Text, booleans and at most 10 distinct whole values are categorical, unless `kind` says.
 
-        A `kind` also settles what would be refused as ambiguous.
+        A `kind` also settles what would be refused as ambiguous. If the cells are `ordered`, their
+        labels keep their order as levels.
         """
         if not isinstance(cells, Words):
             return self._from_numbers(name, cells, kind)
-        texts = [tidy(str(label)) for label in cells.labels]
+        texts = [tidy(label) for label in cells.labels]
+        if kind == "categorical":
+            return self._from_levels(name, cells, texts, kind, ordered)
+        if self.decimal_is_given:
+            texts = [without_thousands(text, self.decimal) for text in texts]
+        if kind == "continuous":
+            texts = [{"True": "1", "False": "0"}.get(level(text), text) for text in texts]
         values = [number(text) for text in texts]
         words = {text for text, value in zip(texts, values, strict=True) if value is None}
         words -= self.na_values.among_numbers
-        if kind == "continuous" and words <= {"True", "False", "TRUE", "FALSE", "true", "false"}:
-            truth = {word: float(word[0] in "Tt") for word in words}
-            values, words = [truth.get(t, v) for t, v in zip(texts, values, strict=True)], set()
-        if kind != "categorical":
-            self._refuse_thousands(name, cells, texts)
-            self._refuse_words_among_numbers(name, cells, texts, words, kind)
-        if words or kind == "categorical":
-            na_values = self.na_values.words if words else self.na_values.among_numbers
-            labels = [
-                None if text in na_values or value in self.na_values.numbers else level(text)
-                for text, value in zip(texts, values, strict=True)
-            ]
-            return self._from_levels(name, cells, labels, kind)
+        numerals = [text for text, value in zip(texts, values, strict=True) if value is not None]
+        self._check_decimal_sign(name, numerals)
+        self._refuse_words_among_numbers(name, cells, texts, words, kind)
+        if words:
+            return self._from_levels(name, cells, texts, kind)
+        if kind is None and _are_few_whole(set(values) - {None, *self.na_values.numbers}):
+            are_codes = any(map(_LEADING_ZERO.fullmatch, numerals))
+            labels = texts if are_codes else [plain_number(text) for text in texts]
+            return self._from_levels(name, cells, labels, "categorical")
         numbers = [np.nan if value is None else value for value in values]
         return self._from_numbers(name, cells.recoded(numbers, np.nan, np.float64), kind)
 
     def _from_numbers(self, name: str, values: Numbers, kind: str | None) -> Column:
-        if self.na_values.numbers and (gaps := np.isin(values, self.na_values.numbers)).any():
-            values = np.where(gaps, np.nan, values)
-        if kind != "categorical" and values.dtype.kind == "f" and np.isinf(values).any():
+        if self.na_values.numbers:
+            values = np.where(np.isin(values, self.na_values.numbers), np.nan, values)
+        if kind != "categorical" and np.isinf(values).any():
             found = {str(value) for value in np.unique(values[np.isinf(values)])}
             raise InputError(
                 f"Column {name!r} holds an infinite value, in data row "
                 f"{np.isinf(values).argmax() + 1:,}. To take it as missing, pass {self._na(found)}."
             )
-        if kind == "categorical" or (kind is None and is_whole(values)):
-            words = Words.of(values)
+        first = values[:SCREENING_ROWS]
+        may_be_levels = kind is None and _are_few_whole(set(first[~np.isnan(first)].tolist()))
+        if kind == "categorical" or (may_be_levels and is_whole(values)):
+            words = words_of(values)
             if kind or len(words.labels) <= MOST_NUMERIC_LEVELS:
-                return _categorical(name, words, [level(str(value)) for value in words.labels])
-        return Column(name, np.ascontiguousarray(values, np.float64))
+                return self._from_levels(name, words, words.labels, "categorical")
+        return Column(name, values)
 
     def _from_levels(
-        self, name: str, words: Words, labels: list[str | None], kind: str | None
+        self, name: str, words: Words, texts: list[str], kind: str | None, ordered: bool = False
     ) -> Column:
-        if self.fold_case:
-            labels = [label and folded(label) for label in labels]
-        column = _categorical(name, words, labels)
+        na = self.na_values
+        has_words = any(number(text) is None for text in set(texts) - na.among_numbers)
+        gaps = na.words if has_words else na.among_numbers
+        spell = folded if self.fold_case else level
+        labels = [None if t in gaps or number(t) in na.numbers else spell(t) for t in texts]
+        if name in self.known_levels:
+            labels = _spelt_as(self.known_levels[name], labels)
+        column = _categorical(name, words, labels, ordered)
+        levels = column.levels or ()
         spellings = defaultdict(list)
-        for label in column.levels or ():
+        for label in levels:
             spellings[folded(label)].append(label)
             if label.lower() in _LOOKS_MISSING:
                 self.na_lookalikes[name] = label
@@ -112,24 +130,49 @@ class KindInference:
                 f"Column {name!r} has the levels {listed(alike[0])}, which may be one. Pass "
                 "--fold-case to merge them, or name the column in --categorical to keep them apart."
             )
+        abbreviated = has_words and all(map(_ABBREVIATION.fullmatch, levels))
+        if abbreviated and "NA" in texts and na.words == USUAL_NA_VALUES:
+            self.warnings.append(
+                f"'NA' in {name!r} is taken as missing. If it is a level, like {levels[0]!r}, "
+                "pass --na ''."
+            )
         return column
 
-    def _refuse_thousands(self, name: str, cells: Words, texts: list[str]) -> None:
-        sign = "." if self.decimal == "," else ","
-        written = [t for t, raw in zip(texts, cells.labels, strict=True) if isinstance(raw, str)]
-        numbers = [text for text in written if number(text) is not None]
-        signed = [text for text in numbers if sign in text]
-        # Three decimals after a point in every cell are just a fixed format.
-        if signed and all(map(GROUPED.fullmatch, signed)) and (sign == "," or signed != numbers):
-            raise _formatted_number_error(name, signed[0])
+    def _check_decimal_sign(self, name: str, numerals: list[str]) -> None:
+        """In 1,234 and 1.234 the sign may be for decimals or for thousands."""
+        for sign in ".,":
+            signed = [text for text in numerals if sign in text]
+            if self.decimal_is_given:
+                if signed and sign != self.decimal:
+                    raise InputError(
+                        f"Column {name!r} has the number {signed[0]!r}, but --decimal is "
+                        f"{self.decimal!r}. Mend the one or the other."
+                    )
+                continue
+            if not signed or not all(map(GROUPED.fullmatch, signed)):
+                continue
+            in_every_cell = signed == numerals  # as a fixed format of three decimals would be
+            other = "," if sign == "." else "."
+            if sign != self.decimal and (sign == "," or not in_every_cell):
+                raise InputError(
+                    f"Column {name!r} has numbers such as {signed[0]!r}. Pass --decimal {other!r} "
+                    f"if {sign!r} is for thousands, or else --decimal {sign!r}, or --exclude it."
+                )
+            if not in_every_cell:
+                self.warnings.append(
+                    f"{signed[0]!r} in {name!r} is read with three decimals. If {sign!r} is for "
+                    f"thousands, pass --decimal {other!r}."
+                )
 
     def _refuse_words_among_numbers(
         self, name: str, cells: Words, texts: list[str], words: set[str], kind: str | None
     ) -> None:
         """Words among numbers. A common word beside a few whole numbers is a level, as in `5+`."""
-        numbers = {value for text in texts if (value := number(text)) is not None}
+        if not words:
+            return
+        numbers = {value for value in map(number, texts) if value is not None}
         formatted = sorted(filter(is_formatted_number, words))
-        if not words or not (numbers or formatted or kind):
+        if not (numbers or formatted or kind):
             return
         word_cells = number_cells = 0
         for text, count in zip(texts, cells.counts().tolist(), strict=True):
@@ -148,12 +191,12 @@ class KindInference:
             raise InputError(f"Column {name!r} holds text. Take it out of --continuous.")
         if kind or measured or rare:
             codes = [code for code, text in enumerate(texts) if text in words]
-            row = np.isin(cells.codes, codes).argmax() + 1
+            row = int(np.isin(cells.codes, codes).argmax()) + 1
             fix = f"Pass {self._na(words)} if that means missing" if len(words) < 7 else "Mend it"
             other = "" if kind or len(texts) > MOST_LEVELS else "name the column in --categorical, "
             raise InputError(
                 f"Column {name!r} has {listed(sorted(words))} among numbers, first in data row "
-                f"{row:,}. {fix}, {other}or --exclude the column."
+                f"{row:,}. {fix}, {other}or --exclude the column.{_edge_advice(row, cells)}"
             )
 
     def _na(self, words: Iterable[str]) -> str:
@@ -167,6 +210,32 @@ class KindInference:
         return f"--na={shlex.quote(to_csv([na_values]).strip())}"
 
 
+def _are_few_whole(values: set[float | None]) -> bool:
+    if len(values) > MOST_NUMERIC_LEVELS:
+        return False
+    return all(value is not None and value.is_integer() for value in values)
+
+
+def _spelt_as(known: Sequence[str], labels: list[str | None]) -> list[str | None]:
+    """Each new label as the known level of the same value, if there is just one: `1.0` as `1`."""
+    by_value = defaultdict(list)
+    for label in known:
+        by_value[plain_number(label)].append(label)
+    matches = (by_value.get(plain_number(label or ""), []) for label in labels)
+    return [
+        same[0] if len(same) == 1 else label for label, same in zip(labels, matches, strict=True)
+    ]
+
+
+def _edge_advice(row: int, cells: Words) -> str:
+    rows_from_there = len(cells.codes) - row + 1
+    if row == 1:
+        return " If that row holds names or units, check --no-header and --skip-rows."
+    if rows_from_there <= EDGE_ROWS:
+        return f" If the table ends above that row, pass --skip-footer {rows_from_there}."
+    return ""
+
+
 def _are_rare(word_cells: int, number_cells: int) -> bool:
     """Whether words are so few, one cell or one in a hundred, that they look like slips."""
     return number_cells >= FEWEST_NUMBERS_TO_JUDGE and 0 < word_cells <= max(1, number_cells / 100)
@@ -175,7 +244,8 @@ def _are_rare(word_cells: int, number_cells: int) -> bool:
 def _formatted_number_error(name: str, example: str) -> InputError:
     return InputError(
         f"Column {name!r} has numbers such as {example!r}, with what may be a thousands separator, "
-        "a unit or a sign. Save them as plain numbers, or --exclude the column."
+        "a unit or a sign. Save them as plain numbers, give --decimal if it is thousands, or "
+        "--exclude the column."
     )
 
 
@@ -184,12 +254,12 @@ def _level_order(label: str) -> tuple[float, str]:
     return np.inf if value is None else value, label
 
 
-def _categorical(name: str, words: Words, labels: Sequence[str | None]) -> Column:
+def _categorical(name: str, words: Words, labels: Sequence[str | None], ordered: bool) -> Column:
     """From a label for each of the words, or None for a gap. Numbers sort by value, before text."""
-    occurring = set(filter(None, labels))
+    occurring = list(dict.fromkeys(filter(None, labels)))
     if len(occurring) > MOST_LEVELS:
         raise InputError(f"Column {name!r} has over {MOST_LEVELS} levels. Use --exclude.")
-    levels = sorted(occurring, key=_level_order)
+    levels = occurring if ordered else sorted(occurring, key=_level_order)
     index: dict[str | None, int] = {label: code for code, label in enumerate(levels)}
     codes = words.recoded([index.get(label, -1) for label in labels], -1, np.int16)
-    return Column(name, codes, tuple(levels))
+    return Column(name, codes, tuple(levels), ordered)

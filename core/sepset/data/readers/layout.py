@@ -1,10 +1,11 @@
-"""Where the table is in its file, judged from the first lines: titles, header and row names."""
+"""Where the table is in its file, judged from its ends: titles, header, row names and footer."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from sepset.base.cells import unshield
 from sepset.base.errors import InputError, listed
@@ -16,11 +17,16 @@ from sepset.data.readers.dialect import (
     given_separator,
     split,
 )
+from sepset.data.readers.sheet import require_size
 from sepset.data.readers.spelling import NaValues, number, tidy
 from sepset.data.settings import ReadSettings
 
 CELLS_PER_LEVEL = 4  # on average, for a sample to have shown most of a column's levels
-MOST_COLUMNS = 50_000
+FOOTER_LINES = 6  # so many of the last lines are checked for a summary
+
+_SUMMARY = re.compile(
+    r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|median|sd|std|stdev)\W*", re.IGNORECASE
+)
 
 Row = list[str]
 
@@ -31,65 +37,94 @@ class Layout:
     decimal: str
     names: Row  # one for each cell of a row; empty where the header gives none
     header: Row | None  # as it stands in the file, if a row that equals it is a repeat
-    title_lines: int
     lines_above: int  # the lines before the first row of data
     sample: list[Row]  # the first rows of data
+    warnings: list[str]
 
 
 def find_layout(content: bytes, file: str, settings: ReadSettings) -> Layout:
-    lines = _first_lines(content)
+    skipped = min(settings.skip_rows or 0, len(content))
+    lines = _first_lines(content, skipped)
     separator = detect_separator(lines) if settings.sep is None else given_separator(settings.sep)
     found = list(split(lines, separator))
+    if not found and skipped:
+        raise InputError(f"--skip-rows {settings.skip_rows} leaves no line of {file}. Skip fewer.")
     if not found:
         raise InputError(f"{file} is empty, but for separators. Check the step that wrote it.")
-    ends, rows = [end for end, _ in found], [[cell.strip() for cell in row] for _, row in found]
-    # The later rows count twice, since titles can outnumber the rows of a small table.
-    widths = Counter(len(row) for row in rows + rows[len(rows) // 2 :])
-    width = max(widths, key=lambda width: (widths[width], width))
-    if width > MOST_COLUMNS + 1:  # one may hold row names
-        raise too_many_columns(width)
-    signs = [sign for sign in SEPARATORS.values() if sign in rows[0][0] and sign != " "]
-    if width == 1 and signs and separator not in signs:
-        raise InputError(f"{file} reads as one column. Try --sep {signs[0]!r}.")
+    ends = [skipped + end for end, _ in found]
+    rows = [[cell.strip() for cell in row] for _, row in found]
+    width = _width(rows, separator, file)
     na_values = NaValues.of(settings.na).among_numbers
-    if settings.no_header:
+
+    if settings.skip_rows is not None:
+        top = 0
+    elif settings.no_header:
         top = next(i for i, row in enumerate(rows) if len(row) == width)
-        above = ends[top - 1] if top else 0
-        names, header, sample = [""] * width, None, [r for r in rows[top:] if len(r) == width]
     else:
         top = _header_index(rows, width, na_values)
+    warnings = []
+    if top:
+        warnings.append(f"Skipped {top} title line(s) above the table. --skip-rows overrules that.")
+
+    if settings.no_header:
+        above = ends[top - 1] if top else skipped
+        names, header, sample = [""] * width, None, [r for r in rows[top:] if len(r) == width]
+    else:
         above, header = ends[top], rows[top]
         sample = [row for row in rows[top + 1 :] if len(row) == width]
         if sample.count(header) <= max(1, len(sample) / 10):  # as where files were joined
             sample = [row for row in sample if row != header]
         names = _names(header, sample, width, f"{file}, line {above}")
         if _looks_like_data(names, sample, na_values):
-            if not _named_by_an_option(names, settings):
-                raise InputError(
-                    f"{file}, line {above}: the header looks like data ({listed(names, 4)}). "
-                    "Pass --no-header; or if these are the names, list them in --columns."
-                )
+            if settings.skip_rows is None and not _named_by_an_option(names, settings):
+                raise _header_error(f"{file}, line {above}", names, rows[:top])
             header = None
     if len(sample) > 10 and _looks_like_names(sample[0], sample[1:], na_values):
-        fix = "Leave out --no-header" if settings.no_header else "Keep one line of names only"
-        raise InputError(
-            f"{file}, line {ends[rows.index(sample[0], top)]} looks like names or units "
-            f"({listed(sample[0], 4)}), not like data. {fix}."
+        fix = "leave out --no-header" if settings.no_header else "delete it, or see --skip-rows"
+        warnings.append(
+            f"The row {listed(sample[0], 4)} is taken as data. If it holds names or units, {fix}."
         )
-    return Layout(separator, detect_decimal(sample, separator), names, header, top, above, sample)
+    decimal = settings.decimal or detect_decimal(sample, separator)
+    return Layout(separator, decimal, names, header, above, sample, warnings)
 
 
-def too_many_columns(width: int) -> InputError:
-    return InputError(
-        f"The table has {width:,} columns, and the limit is {MOST_COLUMNS:,}. "
-        "Save a part of it, with the variables as columns."
-    )
+def footer_warnings(content: bytes, layout: Layout) -> list[str]:
+    """About last rows that start with a word such as Total, or hold only a note."""
+    tail = content[-(2**16) :].decode(errors="ignore").rstrip("\n").split("\n")[1:][-FOOTER_LINES:]
+    has_numbers = any(number(cell) is not None for row in layout.sample[:2] for cell in row)
+    for end, (first, *others) in split(tail, layout.separator):
+        is_summary = has_numbers and _SUMMARY.fullmatch(first)
+        is_note = len(others) > 1 and not any(others) and " " in first
+        if (is_summary or is_note) and content.count(first.encode()) == 1:
+            return [
+                f"The row that starts with {first!r} is taken as data. If the table ends above it, "
+                f"pass --skip-footer {len(tail) - end + 1}."
+            ]
+    return []
 
 
-def _first_lines(content: bytes) -> list[str]:
+def _width(rows: Sequence[Row], separator: str, file: str) -> int:
+    # The later rows count twice, since titles can outnumber the rows of a small table.
+    widths = Counter(map(len, [*rows, *rows[len(rows) // 2 :]]))
+    width = max(widths, key=lambda width: (widths[width], width))
+    require_size(len(rows), width - 1)  # one may hold row names
+    signs = [sign for sign in SEPARATORS.values() if sign in rows[0][0] and sign != " "]
+    if width == 1 and signs and separator not in signs:
+        raise InputError(f"{file} reads as one column. Try --sep {signs[0]!r}.")
+    return width
+
+
+def _header_error(where: str, names: Row, titles: Sequence[Row]) -> InputError:
+    fix = "Pass --no-header; or if these are the names, list them in --columns"
+    if titles and len(" ".join(titles[-1]).split()) == len(names):
+        fix = "If the line above holds the names, pass --sep space; if there are none, --no-header"
+    return InputError(f"{where}: the header looks like data ({listed(names, 4)}). {fix}.")
+
+
+def _first_lines(content: bytes, skipped: int) -> list[str]:
     lines: list[str] = []
     size = filled = 0
-    for line in io.BytesIO(content):
+    for line in islice(io.BytesIO(content), skipped, None):
         lines.append(line.decode())
         if line.strip(b' \t\n,;|"'):
             size, filled = size + len(line), filled + 1
@@ -132,7 +167,7 @@ def _names(header: Row, sample: Sequence[Row], width: int, where: str) -> Row:
     if any(names[width:]) or any(any(row[len(names) :]) for row in sample):
         raise InputError(
             f"{where}: the header has {len(names)} cells, but the rows have {width}. Name each "
-            "column, quote cells that hold the separator, or give the right --sep."
+            "column, quote cells that hold the separator, or give --sep or --skip-rows."
         )
     return (names + [""] * width)[:width]
 

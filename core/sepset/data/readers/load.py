@@ -1,26 +1,29 @@
 """From what the user gave to a `Table`."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
+import pyarrow as pa
 
+from sepset.base.cells import unshield
 from sepset.base.errors import InputError, listed, require_known
-from sepset.base.files import is_readable
-from sepset.base.memory import require_memory
-from sepset.base.names import split_names
+from sepset.base.files import is_open_as_text, is_readable, label, read_bytes
+from sepset.base.names import expand_globs
 from sepset.data.readers.cells import Cells, Words, cells_of
+from sepset.data.readers.containers import read_container, sheet_of
+from sepset.data.readers.dialect import check_decimal
 from sepset.data.readers.kinds import KindInference
-from sepset.data.readers.layout import MOST_COLUMNS, too_many_columns
-from sepset.data.readers.read import Sheet, no_rows, read_sheet, require_rows
+from sepset.data.readers.sheet import Sheet
 from sepset.data.readers.spelling import NaValues, tidy
+from sepset.data.readers.text import read_text_sheet
 from sepset.data.readers.unusable import why_unusable
 from sepset.data.settings import Data, ReadSettings
 from sepset.data.table import Table
 from sepset.data.twins import twins_warnings
+
+_FILE_OPTIONS = ("sheet", "skip_rows", "skip_footer")
 
 
 @dataclass
@@ -28,96 +31,104 @@ class Reading:
     """A table, and how it was read."""
 
     table: Table
-    dialect: dict[str, Any]  # empty for a DataFrame
+    dialect: dict[str, Any]  # empty for a table in memory
     left_out: dict[str, str]  # each column with the reason
 
 
 def read(data: Data, settings: ReadSettings) -> Reading:
-    if isinstance(data, np.ndarray):
-        data = _frame_of(data)
-    na_values = NaValues.of(settings.na)
-    if isinstance(data, pd.DataFrame):
-        sheet = _sheet_of(data)
-        names = zip(sheet.names, data.dtypes, strict=True)
-        declared = {name for name, dtype in names if isinstance(dtype, pd.CategoricalDtype)}
-    elif is_readable(data):
-        sheet, declared = read_sheet(data, settings), set()
-        _name_columns(sheet, na_values, settings.no_header)
-    else:
-        raise TypeError(
-            "A table must be a path, an open file, a pandas DataFrame or a 2-D NumPy array, "
-            f"not {type(data).__name__}."
-        )
-    if len(sheet.names) > MOST_COLUMNS:
-        raise too_many_columns(len(sheet.names))
+    return typed(read_sheet(data, settings), settings)
+
+
+def read_sheet(data: Data, settings: ReadSettings) -> Sheet:
+    """The named columns of a text file, a binary file or a table in memory."""
+    check_decimal(settings.decimal)
+    if not is_readable(data):
+        for option in _FILE_OPTIONS:
+            if getattr(settings, option):
+                raise InputError(f"--{option.replace('_', '-')} is for files. Leave it out.")
+        return sheet_of(data)
+    file, content = label(data), read_bytes(data)
+    sheet = read_container(content, file, settings)
+    if sheet is None:
+        if settings.sheet is not None:
+            raise InputError(f"--sheet is for workbooks, and {file} is none. Leave it out.")
+        if is_open_as_text(data):
+            settings = replace(settings, encoding="utf-8")
+        sheet = read_text_sheet(content, file, settings)
+    if sheet.is_text:
+        _name_columns(sheet, settings)
+    return sheet
+
+
+def typed(sheet: Sheet, settings: ReadSettings) -> Reading:
+    """Choose the columns and give each its kind. This empties the sheet."""
     kept, kinds, named = _choices(sheet.names, settings)
-    inference = KindInference(na_values, sheet.dialect.get("decimal", "."), settings.fold_case)
+    inference = KindInference(
+        NaValues.of(settings.na),
+        decimal=settings.decimal or sheet.dialect.get("decimal", "."),
+        decimal_is_given=settings.decimal is not None,
+        fold_case=settings.fold_case,
+        known_levels=settings.known_levels,
+    )
     table, left_out = Table([], sheet.warnings), {}
     for name in sheet.names:
-        cells = sheet.columns.pop(0)  # so that only one column is ever held twice
+        column = sheet.columns.pop(0)  # so that only one column is ever held twice
         if name not in kept:
             continue
-        reason = None if name in named else why_unusable(name, cells, na_values)
+        is_declared = pa.types.is_dictionary(column.type) and not sheet.is_text
+        cells = _cells(column, sheet.is_text)
+        reason = None if name in named else why_unusable(name, cells, inference.na_values)
         if reason:
             left_out[name] = reason
             continue
-        kind = kinds.get(name, "categorical" if name in declared else None)
-        table.columns.append(inference.typed_column(name, cells, kind))
+        kind = kinds.get(name, "categorical" if is_declared else None)
+        ordered = is_declared and column.type.ordered
+        table.columns.append(inference.typed_column(name, cells, kind, ordered))
     table.left_out = sorted(set(sheet.names) - set(table.names))
-    table.warnings += _warnings(table, left_out, inference.na_lookalikes)
+    table.warnings += inference.warnings + _warnings(table, left_out, inference.na_lookalikes)
     if not table.columns:
         raise InputError(" ".join(["No column is left to learn from.", *table.warnings]))
     return Reading(table, sheet.dialect, left_out)
 
 
-def _frame_of(array: NDArray[Any]) -> pd.DataFrame:
-    if array.ndim != 2:
-        raise InputError(
-            f"The array has the shape {array.shape}, and a table has two dimensions. "
-            "Give a row for each case and a column for each variable."
-        )
-    return pd.DataFrame(array, columns=[f"X{i}" for i in range(array.shape[1])])
+def _cells(column: pa.ChunkedArray, is_text: bool) -> Cells:
+    cells = cells_of(column)
+    if not isinstance(cells, Words):
+        return cells
+    if is_text:
+        return Words(cells.codes, [unshield(text.strip()) for text in cells.labels])
+    return cells.without_unused_labels()
 
 
-def _sheet_of(frame: pd.DataFrame) -> Sheet:
-    if frame.empty:
-        raise no_rows()
-    require_rows(len(frame))
-    require_memory(8 * frame.size, "The table", "Use a part of its rows or columns.")
-    columns = (
-        column.cat.remove_unused_categories() if column.dtype == "category" else column
-        for _, column in frame.items()
-    )
-    return Sheet([str(name) for name in frame.columns], list(map(cells_of, columns)))
-
-
-def _name_columns(sheet: Sheet, na_values: NaValues, no_header: bool) -> None:
+def _name_columns(sheet: Sheet, settings: ReadSettings) -> None:
     """Drop empty columns without a name and row names, and number the others that have none."""
+    na_values = NaValues.of(settings.na)
     found = [
-        (name, cells)
-        for name, cells in zip(sheet.names, sheet.columns, strict=True)
-        if name or why_unusable(name, cells, na_values) != "empty"
+        (name, column)
+        for name, column in zip(sheet.names, sheet.columns, strict=True)
+        if name or why_unusable(name, cells_of(column), na_values) != "empty"
     ]
-    row_names = not no_header and len(found) > 1 and found[0][0] in ("", "Unnamed: 0")
-    if row_names and _repeats(found.pop(0)[1]):
+    row_names = not settings.no_header and len(found) > 1 and found[0][0] in ("", "Unnamed: 0")
+    if row_names and _repeats(cells_of(found.pop(0)[1])):
         sheet.warnings.append("The first column has no name, and is left out. Name it to keep it.")
     sheet.dialect["row_names"] = row_names
     sheet.names = [name or f"X{i}" for i, (name, _) in enumerate(found)]
-    sheet.columns = [cells for _, cells in found]
+    sheet.columns = [column for _, column in found]
     unnamed = [f"X{i}" for i, (name, _) in enumerate(found) if not name]
-    if unnamed and not no_header:
+    if unnamed and not settings.no_header:
         sheet.warnings.append(f"Columns without a name are called {listed(unnamed)}.")
 
 
 def _repeats(cells: Cells) -> bool:
-    return len(pd.unique(cells.codes if isinstance(cells, Words) else cells)) < len(cells)
+    values = cells.codes if isinstance(cells, Words) else cells
+    return len(np.unique(values)) < len(values)
 
 
 def _choices(names: list[str], settings: ReadSettings) -> tuple[set[str], dict[str, str], set[str]]:
     """The columns to keep, the kinds that were given, and the columns that an option asks for."""
     known, chosen = set(names), {}
     for option in "columns", "exclude", "categorical", "continuous":
-        given = split_names(getattr(settings, option), known)
+        given = expand_globs(getattr(settings, option), names, f"--{option}")
         chosen[option] = [name if name in known else tidy(name) for name in given]
         require_known(chosen[option], names, f"--{option}")
     both = sorted(set(chosen["categorical"]) & set(chosen["continuous"]))

@@ -23,6 +23,7 @@ class Sheet:
     columns: list[pa.ChunkedArray]
     dialect: dict[str, Any] = field(default_factory=dict)  # how a text file was read
     warnings: list[str] = field(default_factory=list)
+    is_text: bool = False  # delimited text declares nothing: its dictionaries only save room
 
 
 def require_size(rows: int, columns: int) -> None:

@@ -12,6 +12,10 @@ USUAL_NA_VALUES = frozenset({"", "NA", "NaN", "?", "*"})
 _NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf|infinity)", re.I | re.A)
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 """A number such as 1,234, whose sign could be for decimals or for thousands."""
+_THOUSANDS = {
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
+}
 
 
 def tidy(text: str) -> str:
@@ -34,10 +38,19 @@ def _plain_signs(text: str) -> str:
     return "".join(plain).replace("−", "-")
 
 
+def without_thousands(text: str, decimal: str) -> str:
+    """`1,234.5` as `1234.5`, if the decimal sign is the point."""
+    sign = "," if decimal == "." else "."
+    return text.replace(sign, "") if _THOUSANDS[decimal].fullmatch(text) else text
+
+
 def level(text: str) -> str:
-    """One spelling for each number and truth value, so that two files agree on their levels."""
-    if text.lower() in ("true", "false"):
-        return text.capitalize()
+    """A level is as it was written, but that programs spell truth values in their own ways."""
+    return text.capitalize() if text.lower() in ("true", "false") else text
+
+
+def plain_number(text: str) -> str:
+    """One spelling for each number: `1` for `1.0` and `+1`. A word stays as it is."""
     if re.fullmatch(r"[+-]?[0-9]{1,30}", text):
         return str(int(text))  # a float would round long codes
     value = number(text)

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 
-from sepset.data.readers.cells import Cells, Numbers, Words
+from sepset.data.readers.cells import LARGEST_EXACT_INTEGER, Cells, Numbers, Words
 from sepset.data.readers.kinds import (
     MOST_LEVELS,
     MOST_NUMERIC_LEVELS,
@@ -39,8 +38,12 @@ def why_unusable(name: str, cells: Cells, na_values: NaValues) -> str | None:
     """What the column is, if it is no variable: empty, identifier, date or free text."""
     if not isinstance(cells, Words):
         return _judge_numbers(name, cells)
+    if len(cells.labels) > MOST_NUMERIC_LEVELS or _DATE_NAME.search(name):
+        numbers = _exact_numbers(cells, na_values)
+        if numbers is not None:
+            return _judge_numbers(name, numbers)
     step = len(cells.labels) // SAMPLED_LABELS + 1
-    sample = [tidy(str(label)) for label in cells.labels[::step]]
+    sample = [tidy(label) for label in cells.labels[::step]]
     sample = [text for text in sample if text not in na_values.words]
     if not sample:
         return "empty"
@@ -65,12 +68,22 @@ def why_unusable(name: str, cells: Cells, na_values: NaValues) -> str | None:
     return "free text" if sentences and 2 * np.sum(cells.counts() == 1) > distinct else None
 
 
+def _exact_numbers(words: Words, na_values: NaValues) -> Numbers | None:
+    """The cells' values, if each is a gap or a number that a float can hold."""
+    values = []
+    for text in map(tidy, words.labels):
+        value = np.nan if text in na_values.among_numbers else number(text)
+        if value is None or abs(value) >= LARGEST_EXACT_INTEGER:
+            return None
+        values.append(value)
+    return words.recoded(values, np.nan, np.float64)
+
+
 def _judge_numbers(name: str, values: Numbers) -> str | None:
     """Distinct whole numbers are often measurements, so it takes a name or an unbroken count."""
     if not is_whole(values):
         return None
-    if values.dtype.kind == "f":
-        values = values[~np.isnan(values)]
+    values = values[~np.isnan(values)]
     if not len(values):
         return "empty"
     low, high = float(values.min()), float(values.max())
@@ -81,9 +94,9 @@ def _judge_numbers(name: str, values: Numbers) -> str | None:
     ):
         return "date"
     if _ID_NAME.search(name):
-        return "identifier" if len(pd.unique(values)) > MOST_NUMERIC_LEVELS else None
+        return "identifier" if len(np.unique(values)) > MOST_NUMERIC_LEVELS else None
     if len(values) > MOST_NUMERIC_LEVELS and (
         high - low + 1 == len(values) or _KEY_NAME.search(name)
     ):
-        return "identifier" if len(pd.unique(values)) == len(values) else None
+        return "identifier" if len(np.unique(values)) == len(values) else None
     return None

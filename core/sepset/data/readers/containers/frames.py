@@ -68,7 +68,7 @@ def array_of(column: pd.Series[Any]) -> pa.Array:
     if isinstance(dtype, pd.PeriodDtype):
         return pa.array(column.dt.to_timestamp())
     if isinstance(dtype, pd.SparseDtype):
-        return array_of(column.sparse.to_dense())
+        return array_of(pd.Series(column.to_numpy()))
     if _has_one_type(column):
         with suppress(pa.ArrowException, OverflowError):  # complex, or beyond 64 bits
             return pa.array(column, from_pandas=True)

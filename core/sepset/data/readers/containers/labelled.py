@@ -69,7 +69,7 @@ def _read(read: Any, content: bytes, settings: ReadSettings) -> Sheet:
 
 def _with_labels(
     column: pd.Series[Any], codes: list[Any], labels: dict[Any, str], is_ordered: bool
-) -> pd.Categorical:
+) -> pd.Categorical[str]:
     """Levels in the order of their codes. Codes that share a label stay apart."""
     import pandas as pd
 

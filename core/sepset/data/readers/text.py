@@ -1,0 +1,221 @@
+"""Parsing delimited text into a `Sheet`, with pyarrow."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from sepset.base.errors import InputError, listed
+from sepset.base.files import as_utf8
+from sepset.base.memory import require_memory
+from sepset.base.names import split_names
+from sepset.data.readers.cells import Words, cells_of
+from sepset.data.readers.dialect import split
+from sepset.data.readers.kinds import MOST_NUMERIC_LEVELS
+from sepset.data.readers.layout import Layout, find_layout, footer_warnings
+from sepset.data.readers.sheet import Sheet, require_size
+from sepset.data.readers.spelling import GROUPED, NaValues, number, tidy
+from sepset.data.settings import ReadSettings
+
+_TEXT = pa.dictionary(pa.int32(), pa.string())  # each distinct text is stored once
+_BLOCK_BYTES = 2**20
+_BLOCK_BYTES_PER_COLUMN = 2**12  # each block has a fixed cost for each column
+_LARGEST_BLOCK_BYTES = 2**30
+
+
+def read_text_sheet(content: bytes, file: str, settings: ReadSettings) -> Sheet:
+    content, encoding = as_utf8(content, file, settings.encoding, ", or name its --encoding")
+    if b"\r" in content:
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    content = _without_footer(content, settings.skip_footer)
+    layout = find_layout(content, file, settings)
+    warnings = layout.warnings + footer_warnings(content, layout)
+    if encoding == "cp1252" and settings.encoding is None:
+        warnings.append("Read as Windows-1252. If accents look wrong, name the --encoding.")
+
+    start = sum(map(len, islice(io.BytesIO(content), layout.lines_above)))
+    body = memoryview(content)[start:]
+    lines, width = _count_lines(body), len(layout.names)
+    require_size(lines, width)
+    needed = len(content) + 8 * lines * width
+    require_memory(needed, f"Reading {file}", "Use a part of its rows or columns.")
+
+    table = _parse_if_regular(body, lines, b'"' in content, layout, settings)
+    if table is None:
+        table = _parse_regular(_regular_rows(body, layout, file, warnings), file, layout, settings)
+    dialect = {
+        "encoding": encoding,
+        "separator": layout.separator,
+        "decimal": layout.decimal,
+        "header_line": None if settings.no_header else layout.lines_above,
+    }
+    return Sheet(layout.names, table.columns, dialect, warnings, is_text=True)
+
+
+def _without_footer(content: bytes, lines: int) -> bytes:
+    if not lines:
+        return content
+    parts = content.rstrip(b"\n").rsplit(b"\n", min(lines, len(content)))
+    if len(parts) <= lines:
+        raise InputError(f"--skip-footer {lines} leaves no line. Skip fewer.")
+    return parts[0]
+
+
+def _count_lines(body: memoryview) -> int:
+    """Several times faster than `bytes.count`."""
+    view = np.frombuffer(body, np.uint8)[:-1]  # the last line need not be ended
+    blocks = (view[start : start + 2**18] for start in range(0, len(view), 2**18))
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks) + bool(body)
+
+
+def _parse_if_regular(
+    body: memoryview, lines: int, has_quotes: bool, layout: Layout, settings: ReadSettings
+) -> pa.Table | None:
+    """The table, if each line is one whole row of data, as in most files."""
+    padded_quote = re.escape(layout.separator.encode()) + b' +"'
+    if layout.separator == " " or (has_quotes and re.search(padded_quote, body)):
+        return None
+    block_bytes = max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(layout.names))
+    try:
+        table = _parse(body, layout, settings, block_bytes, has_quotes)
+    except pa.ArrowInvalid:
+        return None
+    spans_lines = has_quotes and table.num_rows != lines
+    if spans_lines or not table.num_rows or _may_hold_clutter(table, layout):
+        return None
+    return table
+
+
+def _parse_regular(rows: bytes, file: str, layout: Layout, settings: ReadSettings) -> pa.Table:
+    require_size(rows.count(b"\n"), len(layout.names))
+    try:
+        return _parse(memoryview(rows), layout, settings, _LARGEST_BLOCK_BYTES, has_quotes=True)
+    except pa.ArrowInvalid as error:
+        raise InputError(f"{file}: {error}. Check its quotes, or --sep.") from None
+
+
+def _parse(
+    body: memoryview, layout: Layout, settings: ReadSettings, block_bytes: int, has_quotes: bool
+) -> pa.Table:
+    """Cells as text. Only measurements are converted at once, since their texts seldom repeat."""
+    keys = [str(i) for i in range(len(layout.names))]
+    na_values = NaValues.of(settings.na)
+
+    def read(types: Sequence[pa.DataType]) -> pa.Table:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(body)),
+            pyarrow.csv.ReadOptions(column_names=keys, block_size=block_bytes),
+            pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=has_quotes),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict(zip(keys, types, strict=True)),
+                null_values=sorted(na_values.among_numbers),
+                decimal_point=layout.decimal,
+                check_utf8=False,
+            ),
+        )
+
+    types = _column_types(layout, settings, na_values)
+    try:
+        return read(types)
+    except pa.ArrowInvalid as error:
+        if "conversion error" not in str(error):
+            raise
+        return read([_TEXT] * len(keys))  # a word among numbers is judged with the kinds
+
+
+def _column_types(layout: Layout, settings: ReadSettings, na: NaValues) -> list[pa.DataType]:
+    codes = split_names(settings.categorical, layout.names)
+    exact, globs = set(map(tidy, codes)), [code for code in codes if set(code) & set("*?[")]
+    types = []
+    for name, *cells in zip(layout.names, *layout.sample, strict=True):
+        if name:
+            may_be_code = name in exact or any(fnmatchcase(name, glob) for glob in globs)
+        else:
+            may_be_code = bool(codes)  # its name is given later
+        present = [cell for cell in cells if cell not in na.among_numbers]
+        is_number = not may_be_code and _are_measurements(present, layout.decimal)
+        types.append(pa.float64() if is_number else _TEXT)
+    return types
+
+
+def _are_measurements(cells: Sequence[str], decimal: str) -> bool:
+    """Whether a column that starts so is continuous, however its numbers are spelt."""
+    values = {number(cell) for cell in cells}
+    if None in values:
+        return False
+    signed = [cell for cell in cells if decimal in cell]
+    may_be_thousands = 0 < len(signed) < len(cells) and all(map(GROUPED.fullmatch, signed))
+    has_fractions = any(value and value % 1 for value in values)
+    return not may_be_thousands and (has_fractions or len(values) > MOST_NUMERIC_LEVELS)
+
+
+def _may_hold_clutter(table: pa.Table, layout: Layout) -> bool:
+    """Whether some row has only empty cells or its columns' names."""
+    suspects = np.ones(table.num_rows, bool)
+    for column, name in zip(table.itercolumns(), layout.names, strict=True):
+        cells = cells_of(column)
+        if isinstance(cells, Words):
+            is_clutter = [_bare(label) in ("", name) for label in cells.labels]
+            suspects &= any(is_clutter) and cells.recoded(is_clutter, True, bool)
+        else:
+            suspects &= np.isnan(cells) | (cells == number(name))
+        if not suspects.any():
+            return False
+    return True
+
+
+def _bare(cell: str) -> str:
+    """Where files were joined, a byte order mark hides the quotes of the first name."""
+    return tidy(cell).strip('"')
+
+
+def _regular_rows(body: memoryview, layout: Layout, file: str, warnings: list[str]) -> bytes:
+    """Leave out empty rows, comments and repeated headers, and refuse ragged rows."""
+    width = len(layout.names)
+    named = max((i + 1 for i, name in enumerate(layout.names) if name), default=width)
+    header = [_bare(name) for name in layout.header or ()]
+    has_comments = not any(row[0].startswith("#") for row in layout.sample)
+    repeats, comments, previous = 0, [], 0
+    rows = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
+    writer = csv.writer(rows, delimiter=layout.separator, lineterminator="\n")
+    for end, row in split(map(bytes.decode, io.BytesIO(body)), layout.separator):
+        line = layout.lines_above + end
+        swallowed = _swallowed_lines(row, layout) if end > previous + 1 else 0
+        previous = end
+        if swallowed:
+            raise InputError(
+                f"{file}, line {line - swallowed}: a quote opens and does not close. "
+                "Remove it, or close it."
+            )
+        if [_bare(row[0])] == header[:1] and list(map(_bare, row)) == header:
+            repeats += 1
+        elif len(row) == width:
+            writer.writerow(row)
+        elif len(row) >= named and not any(map(str.strip, row[named:])):
+            writer.writerow((row + [""] * width)[:width])
+        elif has_comments and row[0].startswith("#"):
+            comments.append(layout.separator.join(row))
+        else:
+            raise InputError(
+                f"{file}, line {line} has {len(row)} cell(s), but the table has {width}. Mend that "
+                "line. If it is below the table, pass --skip-footer, or if cells are not separated "
+                f"by {layout.separator!r}, give --sep."
+            )
+    if repeats:
+        warnings.append(f"Skipped {repeats:,} line(s) that repeat the header.")
+    if comments:
+        warnings.append(f"Skipped {len(comments):,} line(s) as comments: {listed(comments, 2)}.")
+    return rows.detach().getvalue()
+
+
+def _swallowed_lines(row: list[str], layout: Layout) -> int:
+    """The line breaks in a row, if each of its lines would be a whole row but for a quote."""
+    lines = layout.separator.join(row).rstrip("\n").split("\n")
+    whole = all(line.count(layout.separator) == len(layout.names) - 1 for line in lines)
+    return len(lines) - 1 if whole else 0
