@@ -111,7 +111,7 @@ def test_what_other_tools_expect(format, edges, expected):
         ("from,to,type\nA,B,directed\nB,A,directed\n", "cycle"),
         ("dag { A -> B -> A }", "cycle"),
         ("dag { A -> B", "Close each brace"),
-        ("dag { A => B }", "expects a name"),
+        ("dag { A => B }", "line 1: expected a name"),
         (",A,B\nA,0,1\nB,-1,0\n", "differ"),
         (",A,B\nA,0,yes\nB,0,0\n", "'yes'"),
         (",A,B\nA,0,1\nC,0,0\n", "no row 'B'"),
@@ -119,7 +119,7 @@ def test_what_other_tools_expect(format, edges, expected):
         ("Graph Nodes:\nA;B\n\nGraph Edges:\n1. A --> b\n", "Did you mean 'B'"),
         ("Graph Nodes:\nA;B\n\nGraph Edges:\n1. A -> B\n", "is no edge"),
         ("[A][B|C]", "no variable 'C'"),
-        ("[A][B|A", "no part of a model string"),
+        ("[A][B|A", "expected a node in brackets"),
         ("<graphml><graph>", "not GraphML"),
     ],
 )

@@ -1,16 +1,14 @@
-"""bnlearn's model string: `[A][B][C|A:B]`, each node with its parents."""
+"""bnlearn's model string: `[A][B][C|A:B]`, each node with its parents. Printed arcs are read too."""
 
 import re
 
 from sepset.base.errors import InputError, require_known
-from sepset.formats.building import add_edge, require_names
+from sepset.formats.building import Arc, add_arcs, add_edge, require_names
 from sepset.graph.graph import ARROW, TAIL, Graph
 from sepset.graph.paths import topological_order
 from sepset.results.result import ResultData
 
-_NAME = r"[^\[\]|:]+"
-_FAMILY = re.compile(rf"\[({_NAME})(?:\|({_NAME}(?::{_NAME})*))?\]")
-_AS_R_PRINTS = re.compile(r'(?:\[1\] )?"(.*)"', re.DOTALL)
+_ARCS_HEADER = re.compile(r"\s*from\s")
 
 
 def write(result: ResultData) -> str:
@@ -32,16 +30,21 @@ def _family(graph: Graph, node: str) -> str:
 
 
 def read(text: str) -> ResultData:
-    printed = _AS_R_PRINTS.fullmatch(text.strip())
-    if printed:
-        text = printed[1]
-    rest = _FAMILY.sub("", text).strip()
-    if rest:
-        raise InputError(f"{rest[:40]!r} is no part of a model string. Write it as [A][B][C|A:B].")
-    families = _FAMILY.findall(text)
-    graph = Graph((node for node, _ in families), kind="dag")
-    arrows = [(a, b) for b, parents in families for a in parents.split(":") if a]
-    require_known((a for a, _ in arrows), graph.nodes, "among the parents")
+    from sepset.formats.grammars import bnlearn as grammar
+
+    graph = Graph()
+    if _ARCS_HEADER.match(text):
+        add_arcs(graph, [Arc(a, b, None, {}) for a, b in grammar.arcs(text)])
+        return ResultData(graph)
+    parents: dict[str, list[str]] = {}
+    for node, *given in grammar.families(text):
+        if node in parents:
+            raise InputError(f"{node!r} has two brackets. Join them, as in [C|A:B].")
+        parents[node] = given
+        graph.add_node(node)
+    arrows = [(a, b) for b, given in parents.items() for a in given]
+    require_known((a for a, _ in arrows), parents, "among the parents")
     for a, b in arrows:
         add_edge(graph, a, b, TAIL, ARROW)
+    graph.kind = "dag"
     return ResultData(graph)

@@ -1,14 +1,19 @@
 """dagitty's graph syntax, as its R package and dagitty.net read and write it."""
 
-import re
-from collections import deque
-from itertools import product
+from __future__ import annotations
 
-from sepset.base.errors import InputError
+import re
+from itertools import pairwise, product
+from typing import TYPE_CHECKING
+
+from sepset.base.errors import require_known
 from sepset.formats.building import Arc, add_arcs, numbers_in, require_names
 from sepset.graph.graph import Graph
 from sepset.graph.patterns import is_pattern
 from sepset.results.result import ResultData
+
+if TYPE_CHECKING:
+    from sepset.formats.grammars.dagitty import Chain
 
 # A bare `graph {` is DOT too, so that one gets a name by which `load` knows it.
 _HEADS = {
@@ -22,9 +27,6 @@ _KINDS = {"dag": "dag", "pdag": "pdag", "pag": "pag", "mag": "pag", "graph": "un
 _OPERATORS = {"-->": "->", "---": "--", "<->": "<->", "o->": "@->", "o-o": "@-@", "--o": "--@"}
 _TYPES = {"<-": "<--", "<-@": "<-o", "@--": "o--"} | {op: t for t, op in _OPERATORS.items()}
 
-_HEAD = re.compile(r"\s*(p?dag|[mp]ag|(?:di)?graph)(?:\s+\w+)?\s*(?=\{)")
-_NAME = re.compile(r'"(?:\\"|[^"])*+"|-?[\w.]+(?:(?<=\de)[-+]\d+)?')
-_TOKEN = re.compile("|".join([*sorted(_TYPES, key=len, reverse=True), _NAME.pattern, r"[^\s;,]"]))
 _UNFIT = r'[\x00-\x1f\x7f]|\\("|$)|^(graph|node)$'
 
 
@@ -49,69 +51,39 @@ def _quote(name: str) -> str:
 
 
 def read(text: str) -> ResultData:
-    head = _HEAD.match(text)
-    parser = _Parser(text[head.end() :] if head else f"{{{text}}}")
-    graph = Graph(parser.operand())
-    if parser.tokens:
-        raise InputError(f"{parser.tokens[0]!r} follows the graph's last brace. Keep one graph.")
-    add_arcs(graph, parser.arcs)
-    graph.declare(_KINDS.get(head[1], "") if head else "")
+    from sepset.formats.grammars import dagitty as grammar
+
+    if not re.search(rf'[{{\["]|{grammar.OPERATOR}', text):
+        return ResultData(_legacy_graph(*grammar.legacy_lists(text)))
+    graph_type, statements = grammar.statements(text)
+    arcs: list[Arc] = []
+    graph = Graph(_collect(statements, arcs))
+    add_arcs(graph, arcs)
+    graph.declare(_KINDS.get(graph_type, ""))
     if graph.kind == "pdag" and is_pattern(graph):  # dagitty has one word for both
         graph.kind = "cpdag"
     return ResultData(graph)
 
 
-class _Parser:
-    """Recursive descent. Each rule returns the nodes that it named, and collects its edges."""
+def _collect(statements: list[Chain], arcs: list[Arc]) -> list[str]:
+    """The nodes that the statements name. Their edges are added to `arcs`."""
+    named: list[str] = []
+    for operands, operators, options in statements:
+        groups = [[one] if isinstance(one, str) else _collect(one, arcs) for one in operands]
+        attributes = {key: value for key, value in options.items() if key != "pos"}  # "1,2" != 1.2
+        for operator, (left, right) in zip(operators, pairwise(groups), strict=True):
+            arcs += [Arc(a, b, _TYPES[operator], attributes) for a, b in product(left, right)]
+        named += [name for group in groups for name in group]
+    return list(dict.fromkeys(named))
 
-    def __init__(self, text: str) -> None:
-        self.tokens = deque(_TOKEN.findall(text))
-        self.arcs: list[Arc] = []
 
-    def operand(self) -> list[str]:
-        """A name, or statements in braces."""
-        if not self._take("{"):
-            return [self._name()]
-        named = []
-        while not self._take("}"):
-            named += self._statement()
-        return named
-
-    def _statement(self) -> list[str]:
-        """A node, a chain of edges, or a setting such as `bb="0,0,1,1"`."""
-        operands, types = [self.operand()], []
-        if self._take("="):
-            self._name()
-            return []
-        while self.tokens and self.tokens[0] in _TYPES:
-            types.append(_TYPES[self.tokens.popleft()])
-            operands.append(self.operand())
-        options = self._options()
-        for left, edge_type, right in zip(operands, types, operands[1:], strict=False):
-            self.arcs += [Arc(a, b, edge_type, options) for a, b in product(left, right)]
-        return [name for operand in operands for name in operand]
-
-    def _options(self) -> dict[str, str]:
-        options = {}
-        if self._take("["):
-            while not self._take("]"):
-                key = self._name()
-                options[key] = self._name() if self._take("=") else ""
-        options.pop("pos", None)  # "1,2" is a point, and no decimal
-        return options
-
-    def _name(self) -> str:
-        if not self.tokens:
-            raise InputError("it ends in the middle of the graph. Close each brace and bracket.")
-        token: str = self.tokens.popleft()
-        if not _NAME.fullmatch(token):
-            raise InputError(
-                f"{token!r} stands where dagitty expects a name. Mend it, or quote it."
-            )
-        return token[1:-1].replace('\\"', '"') if token[0] == '"' else token
-
-    def _take(self, token: str) -> bool:
-        found = bool(self.tokens) and self.tokens[0] == token
-        if found:
-            self.tokens.popleft()
-        return found
+def _legacy_graph(nodes: list[str], families: list[list[str]]) -> Graph:
+    """In this form, arrows both ways are a bidirected edge."""
+    named = (name for family in families for name in family)
+    require_known(named, nodes, "among the edges of dagitty's legacy form")
+    arrows = {(parent, child) for parent, *children in families for child in children}
+    graph = Graph(nodes)
+    add_arcs(
+        graph, [Arc(a, b, "<->" if (b, a) in arrows else "-->", {}) for a, b in sorted(arrows)]
+    )
+    return graph

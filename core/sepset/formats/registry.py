@@ -38,7 +38,10 @@ _DOT_SIGNATURE = (
     rf"(?:{QUOTED}|{COMMENT}|[^:\n{{])*+"  # its title; a bare colon is Tetrad's `Graph Nodes:`
     rf"(?:\s|{COMMENT})*+\{{"
 )
-_DAGITTY_SIGNATURE = r"((p?dag|[mp]ag)(\s+\w+)?|graph dagitty)\s*\{"
+_DAGITTY_SIGNATURE = (
+    r'((strict\s+)?(p?dag|[mp]ag)(\s+[\w.]+|\s*"[^"]*")?|graph dagitty)\s*\{'
+    r"|\S+ [1EOAUS]+ @-?[\d.]+,-?[\d.]+\s"  # the legacy form: a node, its role and its position
+)
 
 # Where two extensions or two signatures fit, the earlier record wins.
 _REGISTRY = (
@@ -49,7 +52,7 @@ _REGISTRY = (
     Format("graphml", ("graphml",), "graphml", r"(<[?!][^>]*>\s*)*<graphml\b"),
     Format("tetrad", ("txt",), "tetrad", r"(?s:.*\n)?Graph Nodes:"),
     Format("dagitty", ("dagitty",), "dagitty", _DAGITTY_SIGNATURE),
-    Format("bnlearn", ("bnlearn",), "bnlearn", r'"?\['),
+    Format("bnlearn", ("bnlearn",), "bnlearn", r'"?\[|from\s+to\s+\[\d+,\]'),
     Format("bif", ("bif",), "bif", r"(network|variable)\b[^,\n]*?\s*\{"),
     Format("svg", ("svg",)),
     Format("png", ("png",)),
