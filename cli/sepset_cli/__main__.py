@@ -13,6 +13,8 @@ def run() -> None:
     atexit.register(gc.freeze)
     # Between matrix products, OpenBLAS's threads would spin on the cores that the kernels need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    # loky's helper process warns of the locks that it frees after a stopped --bootstrap.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker:UserWarning")
     guard_standard_streams()
     exit_on_signals()
     try:

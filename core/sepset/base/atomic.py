@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, TypeVar
 
 from sepset.base.errors import InputError
 from sepset.base.files import FilePath
+from sepset.base.signals import signals_deferred
 from sepset.base.streams import descriptor_of, identity, is_stream
 
 _Path = TypeVar("_Path", bound=FilePath)
@@ -80,9 +81,10 @@ def writing_together() -> Iterator[None]:
     token = _open_drafts.set(drafts)
     try:
         yield
-        for draft in drafts:
-            if draft.is_complete:
-                _publish(draft)
+        with signals_deferred():
+            for draft in drafts:
+                if draft.is_complete:
+                    _publish(draft)
     finally:
         _open_drafts.reset(token)
         for draft in drafts:

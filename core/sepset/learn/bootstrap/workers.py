@@ -1,15 +1,18 @@
 """Where resamples run: in this process, on the local cores, or on a Dask cluster."""
 
 import os
+import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from operator import call
+from threading import Thread
 from typing import Any, TypeVar
 
 from sepset.base.clock import Clock
 from sepset.base.errors import InputError
+from sepset.base.signals import signals_deferred
 
 T = TypeVar("T")
 Task = Callable[[int, Clock], T]
@@ -41,11 +44,14 @@ def _collect(submit: Submit, count: int, clock: Clock, results: dict[int, T]) ->
     waiting = (number for number in range(count) if number not in results)
     in_flight: dict[int, Any] = {}
     while len(results) < count and clock.tick(len(results), count):
-        for number in islice(waiting, MOST_IN_FLIGHT - len(in_flight)):
-            if clock.tick(len(results), count):
-                in_flight[number] = submit(number)
         time.sleep(POLL_SECONDS)
-        for number in [number for number, future in in_flight.items() if future.done()]:
+        # An interrupted call could keep one of the pool's locks, and its shutdown would hang.
+        with signals_deferred():
+            for number in islice(waiting, MOST_IN_FLIGHT - len(in_flight)):
+                if clock.tick(len(results), count):
+                    in_flight[number] = submit(number)
+            finished = [number for number, future in in_flight.items() if future.done()]
+        for number in finished:
             results[number] = in_flight.pop(number).result()
 
 
@@ -84,13 +90,11 @@ def _local_pool(task: Task[T], workers: int) -> Iterator[Submit]:
     try:
         yield lambda number: pool.submit(task, number, Clock())
     finally:
-        pool.shutdown(kill_workers=True)
+        with signals_deferred():
+            pool.shutdown(kill_workers=True)
 
 
 def _start_worker(parent: int) -> None:
-    import signal
-    from threading import Thread
-
     # Ctrl-C reaches the workers too, and is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_exit_when_orphaned, args=(parent,), daemon=True).start()

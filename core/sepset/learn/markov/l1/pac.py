@@ -30,7 +30,7 @@ def pac_bound(design: Design, order: int, target: PacTarget) -> PacBound:
         raise InputError("--pac holds for categorical columns only. Leave it out, or --exclude.")
     n = len(design.variables)
     d = max(len(variable.levels) for variable in design.variables)
-    log_term = order * log(2 * n * d / target.delta)
+    log_term = order * (log(2 * n * d) - log(target.delta))
     rows_needed = ceil(2 * log_term * target.bound**2 / target.epsilon**2)
     return {
         "epsilon": target.epsilon,
