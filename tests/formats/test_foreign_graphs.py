@@ -1,7 +1,7 @@
 """Graph files in the syntax of other tools: as they write them, and as they expect them."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sepset
@@ -36,7 +36,78 @@ IGRAPH = """\
   </graph>
 </graphml>
 """
+KEYS = """\
+<key id="n" for="node" yfiles.type="nodegraphics"/>
+<key id="e" for="edge" yfiles.type="edgegraphics"/>
+<key id="w" for="edge" attr.name="weight" attr.type="double"><default>0.5</default></key>
+"""
+
+
+def graphml(inside, nodes="ABC", default="directed"):
+    listed = "".join(f'<node id="{node}"/>' for node in nodes)
+    return (
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml">'
+        f'{KEYS}<graph edgedefault="{default}">{listed}{inside}</graph></graphml>'
+    )
+
+
+def yed_node(number, label):
+    shape = f"<y:ShapeNode><y:NodeLabel/><y:NodeLabel>{label}\n</y:NodeLabel></y:ShapeNode>"
+    return f'<node id="n{number}"><data key="n">{shape}</data></node>'
+
+
+def yed_edge(source, target, at_source, at_target):
+    line = f'<y:BezierEdge><y:Arrows source="{at_source}" target="{at_target}"/></y:BezierEdge>'
+    return f'<edge source="n{source}" target="n{target}"><data key="e">{line}</data></edge>'
+
+
+A_TO_B = '<edge source="A" target="B"/>'
+YED = graphml(
+    f'{yed_node(0, "A")}<node id="g" yfiles.foldertype="group"><graph edgedefault="directed">'
+    f"{yed_node(1, 'B')}{yed_node(2, 'C')}{yed_node(3, 'D')}</graph></node>"
+    + yed_edge(1, 0, "standard", "none")
+    + yed_edge(1, 2, "none", "none")
+    + yed_edge(2, 3, "transparent_circle", "delta")
+    + yed_edge(0, 3, "standard", "standard"),
+    nodes="",
+)
+PRINTED_AMAT = (
+    "Adjacency Matrix 'amat' (3 x 3) of type \u2018{}\u2019:\n  A B C\nA . {} .\nB 1 . 1\nC . 1 .\n"
+)
 SAMPLES = {
+    "yed": (YED, "A --> B, B --- C, C o-> D, A <-> D"),
+    "mixed graphml": (graphml(f'{A_TO_B}<edge source="B" target="C" directed="false"/>'), PATTERN),
+    "one arrow among lines": (
+        graphml(
+            '<edge source="A" target="B" directed="1"/><edge source="B" target="C"/>',
+            default="undirected",
+        ),
+        PATTERN,
+    ),
+    "nested graphml": (
+        graphml(
+            '<node id="A"><graph edgedefault="undirected"><node id="B"/><node id="C"/>'
+            f'<edge source="B" target="C"/></graph></node>{A_TO_B}',
+            nodes="",
+        ),
+        PATTERN,
+    ),
+    "tetrad ensemble": (
+        "Graph Nodes:\nA;B;[C]\n\nGraph Edges:\n1. A --> B [A --> B]:0.9;[no edge]:0.1\n"
+        "2. A ... C [no edge]:0.8;[A --> C]:0.2\n3. B --- C\n",
+        PATTERN,
+    ),
+    "brackets in a name": ("Graph Nodes:\n[A];B\n\nGraph Edges:\n1. [A] --> B\n", "[A] --> B"),
+    "printed arcs": ('     from to  \n[1,] "A"  "B" \n[2,] "B"  "C" \n[3,] "C"  "B" \n', PATTERN),
+    "cited arcs": ("from,to,source\nA,B,Smith\n", "A --> B"),
+    "numbered rows": ('"","A","B","C"\n"1",0,1,0\n"2",0,0,1\n"3",0,1,0\n', PATTERN),
+    "printed cpdag": (PRINTED_AMAT.format("cpdag", "."), PATTERN),
+    "printed pag": (PRINTED_AMAT.format("pag", 1), "A o-o B, B o-o C"),
+    "json": (
+        '{"nodes": ["A", "B"], "edges": [{"from": "A", "to": "B", "weight": 10}], '
+        '"separators": [{"pair": ["A", "B"], "given": []}], "report": {"warnings": ["w"]}}',
+        "A --> B",
+    ),
     "bnlearn arcs": ('"","from","to"\n"1","A","B"\n"2","B","C"\n"3","C","B"\n', PATTERN),
     "write.table arcs": ('"from" "to"\n"1" "A" "B"\n"2" "B" "C"\n"3" "C" "B"\n', PATTERN),
     "spreadsheet": (";;\nFrom;To;Type\nA;B;Directed\n;;\nB;C;Undirected\n", PATTERN),
@@ -82,6 +153,7 @@ def test_what_other_tools_write(write, name, windows):
     "text",
     [
         "from;to;weight;note\nA;B;0,5;hi\n",
+        graphml(A_TO_B),
         ";A;B\nA;0;0,5\nB;0;0\n",
         'dag { A -> B [weight=5e-1, pos="1,2"] }',
     ],
@@ -121,6 +193,22 @@ def test_what_other_tools_expect(format, edges, expected):
         ("[A][B|C]", "no variable 'C'"),
         ("[A][B|A", "expected a node in brackets"),
         ("<graphml><graph>", "not GraphML"),
+        pytest.param(graphml('<edge source="A" target="b"/>'), "Did you mean 'B'", id="end"),
+        pytest.param(graphml('<edge source="A"/>'), "no target", id="target"),
+        pytest.param(graphml("<hyperedge/>"), "hyperedge", id="hyperedge"),
+        pytest.param(graphml("</graph><graph>"), "2 graphs", id="graphs"),
+        pytest.param(graphml("", nodes="AA"), "two nodes", id="id"),
+        pytest.param(graphml(A_TO_B, default="both"), "no direction", id="direction"),
+        pytest.param("<graphml>" + "<graph><node>" * 10**5, "nested more than 32", id="deep xml"),
+        pytest.param('{"nodes": ' + "[" * 10**5, "nested more than 32", id="deep json"),
+        ("Graph Nodes:\nA\nGraph Edges:\n" * 2, "2 graphs"),
+        ("from,to,strength,direction\nA,B,0,0\nB,A,0,0\n", "averaged.network"),
+        ("from,to,to\nA,B,C\n", "two columns"),
+        ('{"nodes": [{"id": "A"}], "edges": []}', "not a list of names"),
+        ('{"nodes": ["\\ud800"], "edges": []}', "half a character"),
+        ('{"nodes": [], "edges": [], "report": {"alpha": NaN}}', "NaN"),
+        ('{"nodes": [], "edges": [], "report": {"hidden": 1}}', "'hidden'"),
+        ('{"nodes": [], "edges": [], "report": {"bootstrap": 1}}', "'bootstrap'"),
     ],
 )
 def test_a_slip_is_named(write, text, cause):
@@ -128,11 +216,33 @@ def test_a_slip_is_named(write, text, cause):
         sepset.load(write("broken", text))
 
 
+def test_pcalgs_types_are_stated_or_the_guess_is_said(cli, write):
+    write("lines.csv", ",A,B\nA,0,1\nB,1,0\n")
+    write("arrow.csv", ",A,B\nA,0,0\nB,1,0\n")
+    assert "--amat pag" in cli("convert lines.csv").stderr
+    assert "--amat cpdag" in cli("convert arrow.csv --dag").stderr
+    stated = cli("convert lines.csv --amat pag -f tetrad")
+    assert "A o-o B" in stated.stdout
+    assert not stated.stderr
+    assert sepset.convert("arrow.csv", amat="cpdag").graph == graph("A --> B")
+    with pytest.raises(sepset.InputError, match="no edge of an amat"):
+        sepset.convert("arrow.csv", amat="pag")
+
+
+def test_a_dag_in_the_codes_of_a_pag_is_a_dag(write):
+    found = sepset.load(write("amat", '"A" "B"\n"A" 0 2\n"B" 3 0\n')).graph
+    assert (found, found.kind) == (graph("A --> B"), "dag")
+
+
+@settings(max_examples=300)
 @given(st.sampled_from([text for text, _ in SAMPLES.values()]), st.data())
 def test_a_damaged_file_gives_a_graph_or_a_message(write, text, data):
-    cut = data.draw(st.integers(0, len(text)))
-    damaged = text[:cut] + data.draw(st.text('",;[]{}\n0A', max_size=2)) + text[cut + 3 :]
+    start = data.draw(st.integers(0, len(text)))
+    end = start + data.draw(st.integers(0, 12))
+    inserted = data.draw(st.text('",;[]{}<>/&. \n01A', max_size=2) | st.just(text[start:end] * 2))
     try:
-        sepset.load(write("damaged", damaged)).to_json()
+        result = sepset.load(write("damaged", text[:start] + inserted + text[end:]))
     except sepset.InputError as error:
         assert str(error).startswith("damaged")
+    else:
+        assert sepset.load(write("again", result.to_json())).to_dot() == result.to_dot()

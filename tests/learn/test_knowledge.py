@@ -106,6 +106,42 @@ def test_tetrads_syntax():
     assert found.forbidden == within | skipping | listed
 
 
+@pytest.mark.parametrize(
+    ("lines", "tiers"),
+    [
+        ("1 *\n2 c", [1, 1, 2]),
+        ("1 c\n2 *", [2, 2, 1]),
+        ("1 *\n2 #*\n3 c*", [1, 1, 3]),
+        ("1 a #b # c\n2 c", [1, 1, 2]),
+    ],
+)
+def test_a_name_overrules_a_star_and_starts_no_comment(lines, tiers):
+    names = ["a", "#b", "c"]
+    assert parse(f"addtemporal\n{lines}", "k", names).tier == dict(zip(names, tiers, strict=True))
+
+
+def test_tetrads_commas_and_tier_structures():
+    text = """/knowledge comma
+    addtemporal
+    1 body mass, "a,b"
+    tierstructure by site
+    1* c, body mass
+    2 "a,b"
+    requiredirect
+    body mass , "a,b"
+    """
+    found = parse(text, "k", ["body mass", "a,b", "c"])
+    assert found.tier == {"body mass": 1, "a,b": 1}
+    assert found.required == {("body mass", "a,b")}
+    within = {("c", "body mass"), ("body mass", "c")}
+    assert found.forbidden == within | {("a,b", "c"), ("a,b", "body mass")}
+
+
+def test_many_stars_are_matched_without_trying_every_split():
+    with pytest.raises(sepset.InputError, match="no variable"):
+        parse("addtemporal\n1 " + "*a" * 30 + "b", "k", ["a" * 60])
+
+
 @given(st.text('/knowledgeaddtemporal forbiddirect\n12*-"ab#', max_size=30))
 def test_any_text_is_read_or_refused(text):
     try:

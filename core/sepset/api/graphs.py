@@ -7,6 +7,8 @@ from typing import cast
 from sepset.api.options.declare import option, option_group, takes
 from sepset.api.result import GraphLike, Result, load
 from sepset.base.errors import InputError, listed
+from sepset.base.files import is_readable
+from sepset.formats.registry import read_result
 from sepset.graph.compare import comparable, is_pag_against_dag, score_against
 from sepset.graph.conversion import require_pdag, turn_attributes
 from sepset.graph.meek import Orientation
@@ -21,10 +23,15 @@ class ConvertOptions:
     dag: bool = option("Give one DAG of the pattern.", default=False)
     pattern: bool = option("Give the pattern of the DAG.", default=False)
     moral: bool = option("Give the moral graph: parents joined, and no arrows.", default=False)
+    amat: str | None = option(
+        "The file is pcalg's adjacency matrix of this type.", default=None, choices=["pag", "cpdag"]
+    )
 
     def check(self) -> None:
         if self.dag + self.pattern + self.moral > 1:
             raise InputError("--dag, --pattern and --moral each give another graph. Pick one.")
+        if self.amat and not is_readable(self.graph):
+            raise InputError("--amat says how to read a file. Give the matrix's path.")
 
 
 @option_group()
@@ -50,11 +57,16 @@ def convert(options: ConvertOptions) -> Result:
     ----------
     Meek (1995). Causal inference and causal explanation with background knowledge.
     """
-    saved = load(options.graph)
+    if options.amat and is_readable(options.graph):
+        saved = Result.of(read_result(options.graph, options.amat))
+    else:
+        saved = load(options.graph)
     if not (options.dag or options.pattern or options.moral):
         return saved
     require_pdag(saved.graph)
     report: Report = {"command": "convert", "warnings": []}
+    if "command" not in saved.report:  # then its warnings are the reader's, and still hold
+        report["warnings"] += saved.report.get("warnings", [])
     if saved.partial:
         report["partial"] = True
     if options.moral:

@@ -43,6 +43,8 @@ def from_csv(text: str) -> list[list[str]]:
         table = [[_cell_text(cell) for cell in row] for row in rows if any(map(str.strip, row))]
     except csv.Error as error:
         raise InputError(f"line {rows.line_num} is not valid CSV ({error}). Mend it.") from None
+    if separator == " ":  # spaces that pad the end of a line start no cell
+        table = [row if row[-1] else row[:-1] for row in table]
     column_is_filled = [any(column) for column in zip_longest(*table)]
     return [list(compress(row, column_is_filled)) for row in table]
 

@@ -47,15 +47,11 @@ def _shielded(cell: object) -> object:
 
 def read(text: str) -> ResultData:
     header, *rows = from_csv(text) or [[]]
-    header = [name.lower() for name in header]
-    header = [_SYNONYMS.get(name, name) for name in header]
-    if not {"from", "to"} <= set(header):
-        raise InputError(
-            "an edge list needs the header from,to, and a matrix the same names on its rows and "
-            "columns. Add them, or check that this file is a graph."
-        )
-    if all(len(row) == len(header) + 1 and row[0] == str(i) for i, row in enumerate(rows, 1)):
-        header.insert(0, "")  # R's write.table has no heading for its row numbers
+    header = _columns(header)
+    if all(
+        _starts_with_number(row, i) and len(row) == len(header) + 1 for i, row in enumerate(rows, 1)
+    ):
+        header.insert(0, "")  # R has no heading for its row numbers
     graph, arcs, kind = Graph(), [], ""
     for row in rows:
         cells = dict(zip(header, row, strict=False))
@@ -67,6 +63,38 @@ def read(text: str) -> ResultData:
             graph.add_node(cells["to"])
             word = cells.get("type", "").lower()
             arcs.append(Arc(cells["from"], cells["to"], _TYPES.get(word, word), cells))
+    _refuse_unchosen_arcs(arcs)
     add_arcs(graph, arcs)
     graph.declare(kind)
     return ResultData(graph)
+
+
+def _columns(header: list[str]) -> list[str]:
+    """The headings by our names. Beside `from`, a `source` is some other column."""
+    written = [name.lower() for name in header]
+    synonyms = {theirs: ours for theirs, ours in _SYNONYMS.items() if ours not in written}
+    columns = [synonyms.get(name, name) for name in written]
+    if not {"from", "to"} <= set(columns):
+        raise InputError(
+            "an edge list needs the header from,to, and a matrix the same names on its rows and "
+            "columns. Add them, or check that this file is a graph."
+        )
+    for name in "from", "to", "type":
+        if columns.count(name) > 1:
+            raise InputError(f"it has two columns named {name!r}. Keep one.")
+    return columns
+
+
+def _starts_with_number(row: list[str], number: int) -> bool:
+    """As R's write.table numbers its rows, or as R prints those of a matrix."""
+    return row[0] in (str(number), f"[{number},]")
+
+
+def _refuse_unchosen_arcs(arcs: list[Arc]) -> None:
+    """bnlearn's boot.strength lists every pair both ways, with the support that each way has."""
+    scored = {(a, b) for a, b, _, cells in arcs if {"strength", "direction"} <= set(cells)}
+    if scored and all((b, a) in scored for a, b in scored):
+        raise InputError(
+            "it lists the strength of every possible arc, as bnlearn's boot.strength does, and is "
+            "no graph yet. Save arcs(averaged.network(strengths)) instead."
+        )

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any, cast
 
 from sepset.base.errors import InputError, require_known
+from sepset.base.nesting import require_shallow_brackets
 from sepset.formats.building import add_edge, marks_of
 from sepset.graph.graph import Graph, pair
 from sepset.models.markov import MarkovNetwork
@@ -79,20 +80,21 @@ def _record(witness: Witness) -> dict[str, Any]:
 
 
 def read(text: str) -> ResultData:
+    require_shallow_brackets(text)
     try:
         return _from_document(json.loads(text))
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno} is not valid JSON: {error.msg}. Mend it.") from None
     except InputError:
         raise
-    except (KeyError, TypeError, AttributeError, ValueError, IndexError) as error:
+    except (KeyError, TypeError, AttributeError, ValueError, IndexError, OverflowError) as error:
         raise InputError(f"it is not a {SCHEMA} graph ({error!r}). See docs/formats.md.") from None
 
 
 def _from_document(document: dict[str, Any]) -> ResultData:
     if document.get("schema", SCHEMA) != SCHEMA:
         raise InputError(f"its schema is {document['schema']!r}, not {SCHEMA}. Upgrade sepset.")
-    graph = Graph(map(str, document["nodes"]))
+    graph = Graph(_names(document["nodes"], "nodes"))
     ends = {str(edge[end]): None for edge in document["edges"] for end in ("from", "to")}
     require_known(ends, graph.nodes, "in an edge")
     for edge in document["edges"]:
@@ -102,10 +104,36 @@ def _from_document(document: dict[str, Any]) -> ResultData:
         graph.attributes(a, b).update(edge)
     if "kind" in document:
         graph.declare(document["kind"])
-    separators = {pair(*s["pair"]): tuple(s["given"]) for s in document.get("separators", ())}
+    separators = {
+        pair(*_names(separator["pair"], "pair")): tuple(_names(separator["given"], "given"))
+        for separator in document.get("separators", ())
+    }
     model = MarkovNetwork.from_document(document["model"]) if "model" in document else None
-    report = cast(Report, dict(document.get("report", {})))
+    report = _report(document.get("report", {}))
+    for key, part in document.items():
+        if not _is_writable(part):
+            raise InputError(
+                f"its {key!r} holds NaN, an infinity or half a character. Remove that."
+            )
     return ResultData(graph, report, separators, model)
+
+
+def _names(value: Any, key: str) -> list[str]:
+    if not isinstance(value, list) or any(type(name) not in (str, int, float) for name in value):
+        raise InputError(
+            f"its {key!r} is {json.dumps(value):.40}, and not a list of names. Check that this is "
+            f"a {SCHEMA} graph. From another tool, save GraphML or an edge list."
+        )
+    return [str(name) for name in value]
+
+
+def _report(report: Any) -> Report:
+    """It passes through as it is, but for the keys that are drawn or printed."""
+    for key in "warnings", "hidden":
+        _names(report.get(key, []), key)
+    if not isinstance(report.get("bootstrap", {}), dict):
+        raise InputError("the 'bootstrap' of its report is not an object. Remove it.")
+    return cast(Report, report)
 
 
 def _require_numbers(a: str, b: str, attributes: dict[str, Any]) -> None:
@@ -125,7 +153,7 @@ def _is_finite_number(value: Any) -> bool:
 
 def _is_writable(value: Any) -> bool:
     try:
-        _one_line(value)
-    except ValueError:  # it holds NaN or an infinity
+        _one_line(value).encode()
+    except ValueError:  # it holds NaN, an infinity or a lone surrogate
         return False
     return True

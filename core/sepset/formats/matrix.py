@@ -3,6 +3,7 @@
 A PAG has more marks than that can show, and takes the codes of pcalg's `amat.pag`.
 """
 
+import re
 from collections.abc import Iterator
 
 from sepset.base.cells import from_csv, shield, to_csv
@@ -13,6 +14,19 @@ from sepset.results.result import ResultData
 
 _MARKS: dict[float, Mark] = {1: CIRCLE, 2: ARROW, 3: TAIL}  # at the column's end of the edge
 _CODES = {mark: code for code, mark in _MARKS.items()}
+
+# How R prints one of pcalg's matrices.
+_PCALG_HEADING = re.compile(r"\s*Adjacency Matrix 'amat' \(\d+ x \d+\) of type .(pag|cpdag).:")
+_PRINTED_ZERO = re.compile(r"(?<!\S)\.(?!\S)")
+
+_GUESSED_ARROWS = (
+    "The matrix states no kind, so its arrows were read from row to column. "
+    "If it is pcalg's amat.cpdag, whose arrows run the other way, use convert --amat cpdag."
+)
+_GUESSED_LINES = (
+    "The matrix states no kind, so its edges were read as undirected. "
+    "If it is pcalg's amat.pag, use convert --amat pag."
+)
 
 Cells = dict[Pair, float]  # by row and column, without the zeros
 
@@ -51,26 +65,74 @@ def _weights(graph: Graph) -> Cells:
     return weights if all(weights.values()) else dict.fromkeys(weights, 1)
 
 
-def read(text: str) -> ResultData:
-    kind, nodes, cells = _parse(from_csv(text))
+def read(text: str, amat: str | None = None) -> ResultData:
+    """`amat` is `pag` or `cpdag`, if the matrix is known to be pcalg's of that type."""
+    heading = _PCALG_HEADING.match(text)
+    if heading:
+        amat = amat or heading[1]
+        text = _PRINTED_ZERO.sub("0", text[heading.end() :])
+    corner, nodes, cells = _parse(from_csv(text))
     graph = Graph(nodes)
-    coded = all(value in _MARKS and (b, a) in cells for (a, b), value in cells.items())
-    uneven = [(a, b) for (a, b), value in cells.items() if cells.get((b, a), value) != value]
-    if coded and (kind == "pag" or (uneven and kind not in KINDS)):
-        for (a, b), value in cells.items():
-            add_edge(graph, a, b, _MARKS[cells[b, a]], _MARKS[value])
+    is_stated = amat is not None or corner in KINDS
+    is_coded = not _uncoded(cells)
+    if amat == "cpdag":
+        _add_pcalg_pattern(graph, cells)
+    elif amat == "pag" or (corner == "pag" and is_coded):
+        _add_coded(graph, cells)
         graph.kind = "pag"
-    elif uneven:
+    elif is_coded and _uneven(cells) and not is_stated:
+        _add_coded(graph, cells)
+    else:
+        _add_weighted(graph, cells)
+        graph.declare(corner)
+        could_be_pcalg = cells and (is_coded or set(cells.values()) == {1})
+        if could_be_pcalg and not is_stated:
+            return ResultData(
+                graph, {"warnings": [_GUESSED_LINES if is_coded else _GUESSED_ARROWS]}
+            )
+    return ResultData(graph)
+
+
+def _add_pcalg_pattern(graph: Graph, cells: Cells) -> None:
+    """In `amat.cpdag` an arrow goes from its column to its row."""
+    if set(cells.values()) - {1}:
+        raise InputError("an amat.cpdag holds only 0 and 1. For a PAG, use --amat pag.")
+    _add_weighted(graph, {(b, a): 1 for a, b in cells})
+    if graph.kind == "undirected":  # a pattern without arrows is no Markov network
+        graph.kind = "pdag"
+
+
+def _add_coded(graph: Graph, cells: Cells) -> None:
+    uncoded = _uncoded(cells)
+    if uncoded:
+        raise InputError(
+            "the two cells of {!r} and {!r} are no edge of an amat.pag. Make both 0, or each 1, 2 "
+            "or 3.".format(*uncoded[0])
+        )
+    for (a, b), value in cells.items():
+        add_edge(graph, a, b, _MARKS[cells[b, a]], _MARKS[value])
+
+
+def _uncoded(cells: Cells) -> list[Pair]:
+    """The pairs that do not have the code of a mark in both of their cells."""
+    return [(a, b) for (a, b), value in cells.items() if value not in _MARKS or (b, a) not in cells]
+
+
+def _uneven(cells: Cells) -> list[Pair]:
+    """The pairs whose two cells differ, though neither is 0."""
+    return [(a, b) for (a, b), value in cells.items() if cells.get((b, a), value) != value]
+
+
+def _add_weighted(graph: Graph, cells: Cells) -> None:
+    uneven = _uneven(cells)
+    if uneven:
         raise InputError(
             "the two cells of {!r} and {!r} differ, and neither is 0. For an arrow fill only the "
             "cause's row; for an undirected edge make them equal.".format(*uneven[0])
         )
-    else:
-        weighted = any(value != 1 for value in cells.values())
-        arcs = [Arc(*ends, None, {"weight": w} if weighted else {}) for ends, w in cells.items()]
-        add_arcs(graph, arcs)
-        graph.declare(kind)
-    return ResultData(graph)
+    weighted = any(value != 1 for value in cells.values())
+    arcs = [Arc(*ends, None, {"weight": w} if weighted else {}) for ends, w in cells.items()]
+    add_arcs(graph, arcs)
 
 
 def _parse(table: list[list[str]]) -> tuple[str, list[str], Cells]:
@@ -83,6 +145,8 @@ def _parse(table: list[list[str]]) -> tuple[str, list[str], Cells]:
         )
     if all(len(row) == len(nodes) for row in rows) and not corner:
         rows = [[node, *row] for node, row in zip(nodes, rows, strict=True)]
+    if _is_numbered([row[0] for row in rows], nodes):
+        rows = [[node, *row[1:]] for node, row in zip(nodes, rows, strict=True)]
     named = {row[0]: row[1:] for row in rows}
     cells = {}
     for a in nodes:
@@ -94,3 +158,9 @@ def _parse(table: list[list[str]]) -> tuple[str, list[str], Cells]:
                     raise InputError(f"row {a!r} has {cell!r} under {b!r}. Write a number.")
                 cells[a, b] = value
     return corner, nodes, cells
+
+
+def _is_numbered(row_names: list[str], nodes: list[str]) -> bool:
+    """Rows without names are counted from 0 by pandas, and from 1 by R."""
+    counts = [str(i) for i in range(len(nodes) + 1)]
+    return row_names in (counts[:-1], counts[1:]) and set(row_names).isdisjoint(nodes)

@@ -28,14 +28,14 @@ def to_networkx(graph: Graph) -> "nx.Graph[str]":
     return network
 
 
-def from_networkx(network: "nx.Graph[Any]", names: Mapping[Any, str] | None = None) -> Graph:
-    """The graph, with its edges' numeric attributes. Without `names`, nodes are named by `str`."""
-    names = names or {node: str(node) for node in network}
+def from_networkx(network: "nx.Graph[Any]") -> Graph:
+    """The graph, with its edges' numeric attributes. Nodes are named by `str`."""
+    names = {node: str(node) for node in network}
     if len(set(names.values())) < len(names):
         raise InputError("Two nodes of the networkx graph have one name as text. Rename one.")
     directed = network.is_directed()
     arcs = [
-        Arc(names[a], names[b], _edge_type(attributes) if directed else "---", attributes)
+        Arc(names[a], names[b], stated_type(attributes) if directed else "---", attributes)
         for a, b, attributes in network.edges(data=True)
     ]
     graph = Graph(names.values())
@@ -44,7 +44,7 @@ def from_networkx(network: "nx.Graph[Any]", names: Mapping[Any, str] | None = No
     return graph
 
 
-def _edge_type(attributes: Mapping[str, Any]) -> str | None:
+def stated_type(attributes: Mapping[str, Any]) -> str | None:
     """Other tools use `type` for their own ends, so only our own values count."""
     edge_type = str(attributes.get("type"))
     return edge_type if edge_type in MARKS_OF_TYPE else None

@@ -31,7 +31,8 @@ _MATRIX_SIGNATURE = (
     rf'"?({"|".join(KINDS)})"?[,;\t]'  # the kind in the corner
     r'|(?!from,to,type\b)([^,;\t\n]*[,;\t] *)?"?(?P<first>[^",;\t\n]+)"?[,;\t ].*\n'
     r'"?(?P=first)"?[,;\t ]+0?[,;\t .]'  # the first column's name heads the first row
-    r"|(?!.*\b(from|source)\b).*\n0[-+.\de,;\t ]*\r?\n"  # rows without names
+    r'|(?!.*\b(from|source)\b).*\n("?1"?[,;\t ])?0[-+.\de,;\t ]*\r?\n'  # rows without names
+    r"|Adjacency Matrix 'amat'"  # as pcalg prints it
 )
 _DOT_SIGNATURE = (
     r"(?!graph dagitty\s*\{)(strict\s+)?(di)?graph\b\s*+"
@@ -49,7 +50,9 @@ _REGISTRY = (
     Format("json", ("json",), "json", r"\{"),
     Format("matrix", ("adj.csv", "matrix.csv"), "matrix", _MATRIX_SIGNATURE, loose=True),
     Format("edges", ("csv",), "edges", r'[,;\s]*.*\b(from|source)"?[,;\t ]', loose=True),
-    Format("graphml", ("graphml",), "graphml", r"(<[?!][^>]*>\s*)*<graphml\b"),
+    Format(
+        "graphml", ("graphml",), "graphml", r"((?s:<!--.*?-->|<[?!][^>]*>)\s*)*+<(\w+:)?graphml\b"
+    ),
     Format("tetrad", ("txt",), "tetrad", r"(?s:.*\n)?Graph Nodes:"),
     Format("dagitty", ("dagitty",), "dagitty", _DAGITTY_SIGNATURE),
     Format("bnlearn", ("bnlearn",), "bnlearn", r'"?\[|from\s+to\s+\[\d+,\]'),
@@ -85,19 +88,23 @@ def render(result: ResultData, format: str) -> bytes:
     return text.encode()
 
 
-def read_result(source: Readable) -> ResultData:
-    """A saved graph. It is known by how it starts, so pipes and any extension work."""
+def read_result(source: Readable, amat: str | None = None) -> ResultData:
+    """A saved graph. It is known by how it starts, so pipes and any extension work.
+
+    With `amat` it is pcalg's matrix of that type, which nothing in the file shows.
+    """
     file = label(source)
     by_extension = _BY_EXTENSION.get(extension(source))
     if by_extension and by_extension.module is None:
         raise InputError(f"{file} is a picture. Save the graph as .json too, and use it.")
     text = read_text(source)
-    format = _by_signature(text) or by_extension
+    format = _BY_NAME["matrix"] if amat else _by_signature(text) or by_extension
     if format is None:
         known = ", ".join(format.name for format in _REGISTRY if format.module)
         raise InputError(f"{file} is not a graph file. Use one of these formats: {known}.")
+    read = import_module(f"{__package__}.{format.module}").read
     try:
-        result: ResultData = import_module(f"{__package__}.{format.module}").read(text)
+        result: ResultData = read(text, amat) if amat else read(text)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     return result

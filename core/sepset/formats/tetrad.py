@@ -9,15 +9,15 @@ from sepset.formats.building import add_edge, kind_to_declare, marks_of, require
 from sepset.graph.graph import Graph
 from sepset.results.result import ResultData
 
-_SECTIONS = re.compile(r"^Graph Nodes:$(.*?)^Graph Edges:$(.*)", re.DOTALL | re.MULTILINE | re.I)
-_EDGE = re.compile(r"(?:\d+\.\s+)?(.+?)\s+([<o-]-[>o-])\s+(.+)")
-_LATENT = r"^\((.+)\)$"
+_EDGE = re.compile(r"(?:\d+\.\s+)?+(.+?)\s([<o-]-[>o-]|\.\.\.)\s(.+)")
+_NO_EDGE = "..."  # a pair that some resamples joined, but the result does not
+_ENCLOSED = r"^(\(.+\)|\[.+\])$"  # a latent variable, or a selection variable
 
 
 def write(result: ResultData) -> str:
     graph = result.graph
-    unfit = "spaces, commas, semicolons or enclosing parentheses"
-    require_names(graph, "Tetrad's format", rf"[\s,;]|{_LATENT}", unfit)
+    unfit = "spaces, commas, semicolons or enclosing parentheses or brackets"
+    require_names(graph, "Tetrad's format", rf"[\s,;]|{_ENCLOSED}", unfit)
     lines = ["Graph Nodes:", ";".join(graph.nodes), "", "Graph Edges:"]
     for number, (a, b, edge_type) in enumerate(graph.edges, 1):
         lines.append(f"{number}. {a} {edge_type} {b}")
@@ -28,27 +28,45 @@ def write(result: ResultData) -> str:
 
 
 def read(text: str) -> ResultData:
-    sections = _SECTIONS.search("\n".join(line.strip() for line in text.splitlines()))
-    if not sections:
-        raise InputError(
-            "a Tetrad graph has the lines 'Graph Nodes:' and 'Graph Edges:'. Add them, or check "
-            "that this file is a graph."
-        )
-    node_list, rest = sections.groups()
-    names = re.split(r"[;\n]" if ";" in node_list else r"[,\n]", node_list)
-    graph = Graph(re.sub(_LATENT, r"\1", name.strip()) for name in names if name.strip())
+    node_list, rest = _sections(text)
+    listed = re.split(r"[;\n]" if ";" in node_list else r"[,\n]", node_list)
+    words = set(rest.split())
+    graph = Graph(_bare(name.strip(), words) for name in listed if name.strip())
     known = set(graph.nodes)
+    most_words = max((len(name.split()) for name in known), default=1)
     for a, edge_type, after in _edges(rest):
         # Notes may follow the second name, and causal-learn lets names have spaces.
-        starts = list(accumulate(re.findall(r"\s*\S+", after)))
+        starts = list(accumulate(re.findall(r"\s*\S+", after)[:most_words]))
         b = next((start for start in reversed(starts) if start in known), starts[0])
         if not {a, b} <= known:
             require_known([a, b], graph.nodes, "in an edge")
-        add_edge(graph, a, b, *marks_of(edge_type))
+        if edge_type != _NO_EDGE:
+            add_edge(graph, a, b, *marks_of(edge_type))
     kind = re.search(r"^kind: (\w+)$", rest, re.MULTILINE)
     if kind:
         graph.declare(kind[1])
     return ResultData(graph)
+
+
+def _sections(text: str) -> tuple[str, str]:
+    """What stands between the two headings, and all that follows the second."""
+    text = "\n".join(line.strip() for line in text.splitlines())
+    _, *graphs = re.split(r"(?im)^Graph Nodes:$", text)
+    if len(graphs) > 1:
+        raise InputError(f"it holds {len(graphs)} graphs. Keep one.")
+    sections = re.split(r"(?im)^Graph Edges:$", "".join(graphs))
+    if len(sections) != 2:
+        raise InputError(
+            "a Tetrad graph has the lines 'Graph Nodes:' and 'Graph Edges:', once each. Mend "
+            "them, or check that this file is a graph."
+        )
+    return sections[0], sections[1]
+
+
+def _bare(name: str, words_of_edges: set[str]) -> str:
+    """Without the brackets that give a node's role. Those that an edge repeats are its name's."""
+    has_role = re.match(_ENCLOSED, name) and name not in words_of_edges
+    return name[1:-1] if has_role else name
 
 
 def _edges(text: str) -> Iterator[tuple[str, ...]]:
@@ -56,7 +74,7 @@ def _edges(text: str) -> Iterator[tuple[str, ...]]:
     for line in filter(None, text.split("\n")):
         edge = _EDGE.fullmatch(line)
         if edge:
-            yield edge.groups()
+            yield tuple(part.strip() for part in edge.groups())
         elif line.endswith(":"):
             return
         else:
