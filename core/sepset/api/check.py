@@ -34,11 +34,6 @@ class CheckOptions(PatternOptions):
     def check(self) -> None:
         if self.bootstrap or self.explain:
             raise InputError("--bootstrap and --explain are for learners. Use them with pc.")
-        if self.embedded and self.method in ("local", "ordered"):
-            raise InputError(
-                f"--method {self.method} conditions on parents, which may be hidden. With "
-                "--embedded, use --method pairwise or all."
-            )
 
 
 @takes(CheckOptions)

@@ -14,6 +14,8 @@ from sepset.base.cells import shield, to_csv
 from sepset.base.errors import InputError, require_known
 from sepset.base.memory import require_memory
 from sepset.base.names import Names, expand_globs
+from sepset.graph.confounding import with_hidden_causes
+from sepset.graph.graph import Graph
 from sepset.graph.paths import topological_order
 from sepset.graph.patterns import extension
 from sepset.models.bayesian import CategoricalNetwork, GaussianNetwork, random_dag
@@ -108,22 +110,23 @@ def simulate(options: SimulateOptions) -> Sample:
     if truth is None:
         degree = USUAL_DEGREE if options.degree is None else options.degree
         truth = Result(random_dag(width, degree, rng))
+    graph, causes = with_hidden_causes(truth.graph)
     if truth.model is None:
-        truth = _with_random_parameters(truth, options, rng)
+        truth = _with_random_parameters(graph, options, rng)
     elif options.kind or options.levels:
         raise InputError("This model has its own parameters. Leave out --kind and --levels.")
     hidden = expand_globs(options.hide, truth.graph.nodes, "--hide")
     require_known(hidden, truth.graph.nodes, "--hide")
-    if len(set(hidden)) == width:
+    hidden = [*hidden, *causes]
+    if len(set(hidden)) == len(graph.nodes):
         raise InputError("--hide leaves no column. Hide fewer.")
     assert truth.model is not None
     return Sample(truth.model.sample(options.rows, rng).drop(columns=hidden), truth)
 
 
 def _with_random_parameters(
-    truth: Result, options: SimulateOptions, rng: np.random.Generator
+    graph: Graph, options: SimulateOptions, rng: np.random.Generator
 ) -> Result:
-    graph = truth.graph
     if graph.kind in ("undirected", "pag") and graph.pairs():
         raise InputError(f"A graph of kind {graph.kind} has no parameters to draw. Give a DAG.")
     topological_order(graph)

@@ -106,7 +106,7 @@ def _family(text: str, levels: Levels) -> list[str]:
 
 
 def _enter(table: NDArray[np.float64], entry: Entry, parents: list[str], levels: Levels) -> None:
-    """Fill the cells that an entry gives. The last axis is the child's, and NaN is not given yet."""
+    """Fill the cells that an entry gives. The last axis is the child's. NaN marks a gap."""
     values = _probabilities(entry.numbers)
     child_levels = table.shape[-1]
     # pgmpy takes a `default` that has a number for every cell as a `table`.

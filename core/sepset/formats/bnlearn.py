@@ -1,4 +1,4 @@
-"""bnlearn's model string: `[A][B][C|A:B]`, each node with its parents. Printed arcs are read too."""
+"""bnlearn's model string: `[A][B][C|A:B]`, each node with its parents; and its printed arcs."""
 
 import re
 

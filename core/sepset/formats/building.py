@@ -6,8 +6,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sepset.base.errors import InputError, listed
-from sepset.graph.graph import MARKS_OF_TYPE, Graph, Mark
+from sepset.graph.confounding import CONFOUNDED
+from sepset.graph.graph import ARROW, MARKS_OF_TYPE, TAIL, Graph, Mark
 
+_ARROWS = ((TAIL, ARROW), (ARROW, TAIL))
+_BIDIRECTED = (ARROW, ARROW)
 _MIRROR = str.maketrans("<>", "><")
 _NOT_ATTRIBUTES = ("", "from", "to", "type", "kind", "id", "label")
 
@@ -33,15 +36,24 @@ def marks_of(edge_type: str) -> tuple[Mark, Mark]:
 
 
 def add_edge(graph: Graph, a: str, b: str, at_a: Mark, at_b: Mark) -> None:
-    """A file may repeat an edge, but not contradict it."""
+    """A file may repeat an edge, but not contradict it. An arrow beside a <-> is a bow."""
     graph.add_node(a)
     graph.add_node(b)
-    if graph.adjacent(a, b) and (graph.mark(b, a), graph.mark(a, b)) != (at_a, at_b):
+    new = (at_a, at_b)
+    old = (graph.mark(b, a), graph.mark(a, b))
+    if not graph.adjacent(a, b) or old == new:
+        graph.join(a, b, *new)
+    elif old in _ARROWS and new == _BIDIRECTED:
+        graph.attributes(a, b)[CONFOUNDED] = 1
+    elif old == _BIDIRECTED and new in _ARROWS:
+        graph.remove_edge(a, b)  # with its numbers, which are not the arrow's
+        graph.join(a, b, *new)
+        graph.attributes(a, b)[CONFOUNDED] = 1
+    else:
         raise InputError(
             f"{a!r} and {b!r} have two different edges, as in a cycle. Keep one, "
             "and write an undirected edge as such."
         )
-    graph.join(a, b, at_a, at_b)
 
 
 def add_arcs(graph: Graph, arcs: Sequence[Arc]) -> None:
@@ -50,7 +62,9 @@ def add_arcs(graph: Graph, arcs: Sequence[Arc]) -> None:
     for a, b, edge_type, attributes in arcs:
         default_type = "---" if (b, a) in untyped else "-->"
         add_edge(graph, a, b, *marks_of(edge_type or default_type))
-        graph.attributes(a, b).update(numbers_in(attributes))
+        is_beside_an_arrow = edge_type == "<->" and graph.edge(a, b).type == "-->"
+        if not is_beside_an_arrow:
+            graph.attributes(a, b).update(numbers_in(attributes))
 
 
 def number(value: object) -> float | None:

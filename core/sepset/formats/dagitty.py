@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from sepset.base.errors import require_known
 from sepset.formats.building import Arc, add_arcs, numbers_in, require_names
+from sepset.graph.confounding import CONFOUNDED, bows
 from sepset.graph.graph import Graph
 from sepset.graph.patterns import is_pattern
 from sepset.results.result import ResultData
@@ -36,12 +37,17 @@ def write(result: ResultData) -> str:
         "line breaks, no backslash at the end or before a quote, and not the names graph and node"
     )
     require_names(graph, "dagitty", _UNFIT, unfit)
-    lines = [f"{_HEADS[graph.kind]} {{", *map(_quote, graph.nodes)]
+    head = (
+        "dag" if bows(graph) else _HEADS[graph.kind]
+    )  # to dagitty a dag may have <->
+    lines = [f"{head} {{", *map(_quote, graph.nodes)]
     for a, b, edge_type in graph.edges:
         numbers = numbers_in(graph.attributes(a, b))
+        numbers.pop(CONFOUNDED, None)
         options = ",".join(f'{_quote(key)}="{value}"' for key, value in numbers.items())
         edge = f"{_quote(a)} {_OPERATORS[edge_type]} {_quote(b)}"
         lines.append(f"{edge} [{options}]" if options else edge)
+    lines += [f"{_quote(a)} <-> {_quote(b)}" for a, b in bows(graph)]
     return "\n".join(lines) + "\n}\n"
 
 

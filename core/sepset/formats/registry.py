@@ -8,6 +8,7 @@ from sepset.base.errors import InputError, require_choice
 from sepset.base.files import FilePath, Readable, extension, label, read_text
 from sepset.formats.dot_parsing import COMMENT, QUOTED
 from sepset.formats.drawing.picture import draw
+from sepset.graph.confounding import bows
 from sepset.graph.graph import KINDS
 from sepset.results.result import ResultData
 
@@ -61,6 +62,7 @@ _REGISTRY = (
     Format("png", ("png",)),
     Format("pdf", ("pdf",)),
 )
+_WITHOUT_BOWS = ("matrix", "tetrad", "bnlearn")
 _BY_NAME = {format.name: format for format in _REGISTRY}
 _BY_EXTENSION = {ending: format for format in _REGISTRY for ending in format.extensions}
 _COMMENTS = re.compile(r"(?:\s|//[^\n]*|#[^\n]*|/\*.*?\*/)*", re.DOTALL)
@@ -81,6 +83,12 @@ def format_of(path: FilePath) -> str:
 def render(result: ResultData, format: str) -> bytes:
     """The content of a file in one of `FORMATS`."""
     require_choice("format", format, FORMATS)
+    if format in _WITHOUT_BOWS and bows(result.graph):
+        a, b = bows(result.graph)[0]
+        raise InputError(
+            f"The format {format} cannot hold both {a} --> {b} and {a} <-> {b}. "
+            "Write .dagitty, .dot or .json."
+        )
     module = _BY_NAME[format].module
     if module is None:
         return draw(render(result, "dot").decode(), format)

@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from sepset.graph.confounding import bows, is_confounded, with_hidden_causes
 from sepset.graph.graph import ARROW, TAIL, Graph, Pair
 from sepset.graph.pag.ancestral import mag_of, pag_of
 from sepset.graph.paths import topological_order
@@ -60,16 +61,26 @@ def _precision_and_recall(found: set[Pair], true: set[Pair]) -> Accuracy:
 def comparable(found: Graph, truth: Graph) -> tuple[Graph, Graph]:
     """Both graphs, reduced to what a learner of `found`'s kind could know."""
     if is_pag_against_dag(found, truth):
-        topological_order(truth)
-        hidden = set(truth.nodes) - set(found.nodes)
-        return found, pag_of(mag_of(extension(truth), hidden))
+        # Beside a DAG, a graph of --> and <-> may be FCI's own PAG, which must stay as it is.
+        if bows(found) or (is_confounded(found) and is_confounded(truth)):
+            found = _pag_over(found.nodes, found)
+        return found, _pag_over(found.nodes, truth)
     if found.kind == "undirected":
         truth = truth.copy("undirected", every_mark=TAIL)
     return _pattern_if_dag(found), _pattern_if_dag(truth)
 
 
 def is_pag_against_dag(found: Graph, truth: Graph) -> bool:
-    return found.kind == "pag" and truth.kind in ("dag", "cpdag", "pdag")
+    """A causal diagram with <-> stands for a DAG with hidden nodes."""
+    allows_hidden = found.kind == "pag" or is_confounded(found)
+    return allows_hidden and (truth.kind in ("dag", "cpdag", "pdag") or is_confounded(truth))
+
+
+def _pag_over(visible: list[str], graph: Graph) -> Graph:
+    dag, causes = with_hidden_causes(graph)
+    topological_order(dag)
+    hidden = set(graph.nodes).difference(visible).union(causes)
+    return pag_of(mag_of(extension(dag), hidden))
 
 
 def _pattern_if_dag(graph: Graph) -> Graph:

@@ -1,6 +1,7 @@
 """What a saved graph needs before, and its edges' numbers after, it is made another kind."""
 
 from sepset.base.errors import InputError
+from sepset.graph.confounding import bows
 from sepset.graph.graph import KINDS, Graph
 from sepset.graph.paths import topological_order
 
@@ -9,7 +10,7 @@ _OPPOSITE = {"forward": "backward", "backward": "forward"}
 
 def require_pdag(graph: Graph) -> None:
     """Only arrows and lines, and no cycle."""
-    for a, b, edge_type in graph.edges:
+    for a, b, edge_type in graph.edges + [(a, b, "<->") for a, b in bows(graph)]:
         if edge_type not in KINDS["pdag"]:
             raise InputError(
                 f"The edge {a} {edge_type} {b} allows a hidden cause or an unknown mark, which no "

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from math import inf
 
 from sepset.base.errors import InputError, require_known
+from sepset.graph.confounding import with_hidden_causes
 from sepset.graph.graph import Graph, pair
 from sepset.graph.paths import cached_connected, topological_order
 from sepset.graph.patterns import extension
@@ -47,7 +48,10 @@ class Statements(ExactSource):
 
 
 class Oracle(ExactSource):
-    """Separation in a DAG or an undirected graph. A pattern answers through a representative."""
+    """Separation in a DAG or an undirected graph. A pattern answers through a representative.
+
+    A <-> is a hidden common cause.
+    """
 
     def __init__(self, graph: Graph, hidden: Collection[str] = ()) -> None:
         require_known(hidden, graph.nodes, "--hide")
@@ -55,6 +59,7 @@ class Oracle(ExactSource):
         self.left_out = list(hidden)
         if not self.nodes:
             raise InputError("The oracle has no visible node. Add nodes, or --hide fewer.")
+        graph, _ = with_hidden_causes(graph)
         if graph.kind == "pag":
             raise InputError("A PAG is no oracle. Give a DAG, and --hide its hidden nodes.")
         topological_order(graph)  # refuses a cycle

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
+from sepset.graph.confounding import bows
 from sepset.graph.graph import Graph, Pair
 from sepset.results.result import ResultData
 from sepset.results.verdict import VerdictData
@@ -102,6 +103,8 @@ def _graph_edges(graph: Graph) -> Iterator[StyledEdge]:
     for a, b, edge_type in graph.edges:
         ends = {} if undirected else _ENDS_OF_TYPE[edge_type]
         yield a, b, ends | _emphasis(graph.attributes(a, b), edge_type, largest_weight)
+    for a, b in bows(graph):
+        yield a, b, _ENDS_OF_TYPE["<->"]
 
 
 def _emphasis(attributes: dict[str, Any], edge_type: str, largest_weight: float) -> Style:

@@ -55,7 +55,7 @@ def _joined(strings: pp.ParseResults) -> list[str]:
 def _chain(found: pp.ParseResults) -> Chain:
     *links, options = found
     operands = [link if isinstance(link, str) else list(link) for link in links[::2]]
-    return Chain(operands, links[1::2], {key: value for key, value in options})
+    return Chain(operands, links[1::2], dict(options.as_list()))
 
 
 _STRING = pp.DelimitedList(token(_QUOTED, "a name"), sign("+")).set_parse_action(_joined)

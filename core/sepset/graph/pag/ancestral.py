@@ -1,9 +1,9 @@
 """Between a DAG with hidden nodes, its maximal ancestral graph (MAG), and its PAG."""
 
 from collections.abc import Collection
-from itertools import count
 
 from sepset.base.errors import InputError
+from sepset.graph.confounding import hidden_names
 from sepset.graph.graph import ARROW, CIRCLE, TAIL, Graph
 from sepset.graph.pag.marking import Marking
 from sepset.graph.pag.zhang import complete
@@ -71,11 +71,10 @@ def dag_of(pag: Graph) -> Graph:
     dag = Graph(pag.nodes, [edge for edge in edges if edge.type == "-->"], "dag")
     with_arrowhead = [edge for edge in edges if edge.type in ("o->", "<->")]
     circles = Graph(pag.nodes, [(a, b, "---") for a, b, edge_type in edges if edge_type == "o-o"])
-    taken = set(pag.nodes)
-    hidden_names = (f"L{number}" for number in count(1) if f"L{number}" not in taken)
+    unused_names = hidden_names(pag.nodes)
     for a, b, edge_type in with_arrowhead + extension(circles).edges:
         if edge_type == "<->" or closes_cycle(dag, a, b):  # only an unsound PAG comes to a cycle
-            cause = next(hidden_names)
+            cause = next(unused_names)
             dag.orient(cause, a)
             dag.orient(cause, b)
         else:

@@ -5,6 +5,7 @@ from copy import copy
 from itertools import chain, product
 
 from sepset.base.errors import InputError, listed
+from sepset.graph.confounding import is_confounded, with_hidden_causes
 from sepset.graph.graph import Graph
 from sepset.graph.meek import Orientation
 from sepset.graph.pag.ancestral import dag_of, mag_of
@@ -42,8 +43,12 @@ def check_graph(
 ) -> VerdictData:
     """Check `graph`, or else PC's pattern (one of its DAGs, with `dag`).
 
-    An `embedded` graph may have hidden nodes, and it is FCI that finds one.
+    An `embedded` graph may have hidden nodes, and it is FCI that finds one. A graph with a
+    hidden common cause, <->, is always embedded.
     """
+    if graph is not None:
+        _require_nodes(graph, source, may_be_hidden=embedded)
+        embedded = embedded or is_confounded(graph)
     method = _choose_method(source, method, embedded, max_depth)
     if graph is not None:
         origin = "given"
@@ -68,6 +73,11 @@ def _choose_method(
 ) -> str:
     """The shortcuts assume a probability distribution, which statements need not come from."""
     shortcut = "pairwise" if embedded else "local"
+    if embedded and method in ("local", "ordered"):
+        raise InputError(
+            f"--method {method} conditions on parents, which may be hidden. With --embedded, or "
+            "a graph with <->, use --method pairwise or all."
+        )
     if method is None:
         too_many = worst_case(len(source.nodes), max_depth) > MOST_STATEMENTS
         use_shortcut = too_many if isinstance(source, Oracle) else not source.exact
@@ -115,7 +125,6 @@ def _may_be_embedded(
 def _verdict(
     source: Source, graph: Graph, origin: str, embedded: bool, method: str, max_depth: int | None
 ) -> VerdictData:
-    _require_nodes(graph, source, may_be_hidden=embedded)
     report: Report = {}
     if embedded:
         graph = _embedding(graph, source.warnings)
@@ -187,6 +196,7 @@ def _checkable(graph: Graph, method: str, warnings: list[str]) -> Graph:
 def _embedding(graph: Graph, warnings: list[str]) -> Graph:
     if graph.kind == "undirected" and graph.pairs():
         raise InputError("--embedded checks a DAG or a PAG. Leave it out for an undirected graph.")
+    graph, _ = with_hidden_causes(graph)
     return dag_of(graph) if graph.kind == "pag" else _checkable(graph, "all", warnings)
 
 
