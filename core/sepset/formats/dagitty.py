@@ -37,9 +37,7 @@ def write(result: ResultData) -> str:
         "line breaks, no backslash at the end or before a quote, and not the names graph and node"
     )
     require_names(graph, "dagitty", _UNFIT, unfit)
-    head = (
-        "dag" if bows(graph) else _HEADS[graph.kind]
-    )  # to dagitty a dag may have <->
+    head = "dag" if bows(graph) else _HEADS[graph.kind]  # to dagitty a dag may have <->
     lines = [f"{head} {{", *map(_quote, graph.nodes)]
     for a, b, edge_type in graph.edges:
         numbers = numbers_in(graph.attributes(a, b))
