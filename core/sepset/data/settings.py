@@ -33,4 +33,5 @@ class ReadSettings:
     sheet: str | None
     na: Names
     fold_case: bool
+    counts: str | None
     known_levels: Mapping[str, Sequence[str]]  # of the training rows, when these are held out

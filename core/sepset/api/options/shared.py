@@ -62,6 +62,9 @@ class TableOptions:
     )
     na: Names = option("The spellings of a missing cell.", default=())
     fold_case: bool = option("Levels that differ only in case are one.", default=False)
+    counts: str | None = option(
+        "Each row stands for as many as this column says.", default=None, metavar="COLUMN"
+    )
     missing: str = option(
         "What to do about rows with gaps.",
         default="testwise",

@@ -26,8 +26,8 @@ class Words:
     codes: NDArray[Any]
     labels: list[str]
 
-    def counts(self) -> NDArray[np.intp]:
-        return np.bincount(self.codes + 1, minlength=len(self.labels) + 1)[1:]
+    def counts(self, weights: Numbers | None = None) -> NDArray[Any]:
+        return np.bincount(self.codes + 1, weights, minlength=len(self.labels) + 1)[1:]
 
     def recoded(self, values: Sequence[float], gap: float, dtype: type) -> NDArray[Any]:
         """Each cell's entry in `values`, which has one for each label."""

@@ -57,6 +57,7 @@ class KindInference:
     decimal_is_given: bool = False
     fold_case: bool = False
     known_levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    weights: Numbers | None = None  # of the rows, in a table of frequencies
     na_lookalikes: dict[str, str] = field(default_factory=dict)  # by column: a level such as "n/a"
     warnings: list[str] = field(default_factory=list)
 
@@ -175,7 +176,7 @@ class KindInference:
         if not (numbers or formatted or kind):
             return
         word_cells = number_cells = 0
-        for text, count in zip(texts, cells.counts().tolist(), strict=True):
+        for text, count in zip(texts, cells.counts(self.weights).tolist(), strict=True):
             if text in words:
                 word_cells += count
             elif text not in self.na_values.among_numbers:

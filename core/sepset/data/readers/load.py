@@ -13,6 +13,7 @@ from sepset.base.files import is_open_as_text, is_readable, label, read_bytes
 from sepset.base.names import expand_globs
 from sepset.data.readers.cells import Cells, Words, cells_of
 from sepset.data.readers.containers import read_container, sheet_of
+from sepset.data.readers.counts import refuse_frequencies, take_counts
 from sepset.data.readers.dialect import check_decimal
 from sepset.data.readers.kinds import KindInference
 from sepset.data.readers.sheet import Sheet
@@ -63,21 +64,23 @@ def read_sheet(data: Data, settings: ReadSettings) -> Sheet:
 def typed(sheet: Sheet, settings: ReadSettings) -> Reading:
     """Choose the columns and give each its kind. This empties the sheet."""
     kept, kinds, named = _choices(sheet.names, settings)
+    weights = take_counts(sheet, settings)
     inference = KindInference(
         NaValues.of(settings.na),
         decimal=settings.decimal or sheet.dialect.get("decimal", "."),
         decimal_is_given=settings.decimal is not None,
         fold_case=settings.fold_case,
         known_levels=settings.known_levels,
+        weights=weights,
     )
-    table, left_out = Table([], sheet.warnings), {}
+    table, left_out = Table([], sheet.warnings, weights=weights), {}
     for name in sheet.names:
         column = sheet.columns.pop(0)  # so that only one column is ever held twice
         if name not in kept:
             continue
         is_declared = pa.types.is_dictionary(column.type) and not sheet.is_text
         cells = _cells(column, sheet.is_text)
-        reason = None if name in named else why_unusable(name, cells, inference.na_values)
+        reason = None if name in named else why_unusable(name, cells, inference.na_values, weights)
         if reason:
             left_out[name] = reason
             continue
@@ -88,6 +91,8 @@ def typed(sheet: Sheet, settings: ReadSettings) -> Reading:
     table.warnings += inference.warnings + _warnings(table, left_out, inference.na_lookalikes)
     if not table.columns:
         raise InputError(" ".join(["No column is left to learn from.", *table.warnings]))
+    if weights is None:
+        refuse_frequencies(table, declared=set(kinds))
     return Reading(table, sheet.dialect, left_out)
 
 

@@ -34,14 +34,16 @@ _KEY_NAME = re.compile(
 )
 
 
-def why_unusable(name: str, cells: Cells, na_values: NaValues) -> str | None:
+def why_unusable(
+    name: str, cells: Cells, na_values: NaValues, weights: Numbers | None = None
+) -> str | None:
     """What the column is, if it is no variable: empty, identifier, date or free text."""
     if not isinstance(cells, Words):
-        return _judge_numbers(name, cells)
+        return _judge_numbers(name, cells, weights)
     if len(cells.labels) > MOST_NUMERIC_LEVELS or _DATE_NAME.search(name):
         numbers = _exact_numbers(cells, na_values)
         if numbers is not None:
-            return _judge_numbers(name, numbers)
+            return _judge_numbers(name, numbers, weights)
     step = len(cells.labels) // SAMPLED_LABELS + 1
     sample = [tidy(label) for label in cells.labels[::step]]
     sample = [text for text in sample if text not in na_values.words]
@@ -63,9 +65,10 @@ def why_unusable(name: str, cells: Cells, na_values: NaValues) -> str | None:
     if mostly(lambda text: number(text) is not None or is_formatted_number(text)):
         return None  # a measurement, even if it takes a message to read it
     sentences = mostly(lambda text: text.count(" ") >= 2)
-    if distinct > MOST_LEVELS or 2 * distinct > np.count_nonzero(cells.codes >= 0):
+    counts = cells.counts(weights)
+    if distinct > MOST_LEVELS or 2 * distinct > counts.sum():
         return "free text" if sentences else "identifier"
-    return "free text" if sentences and 2 * np.sum(cells.counts() == 1) > distinct else None
+    return "free text" if sentences and 2 * np.sum(counts == 1) > distinct else None
 
 
 def _exact_numbers(words: Words, na_values: NaValues) -> Numbers | None:
@@ -79,11 +82,13 @@ def _exact_numbers(words: Words, na_values: NaValues) -> Numbers | None:
     return words.recoded(values, np.nan, np.float64)
 
 
-def _judge_numbers(name: str, values: Numbers) -> str | None:
+def _judge_numbers(name: str, values: Numbers, weights: Numbers | None) -> str | None:
     """Distinct whole numbers are often measurements, so it takes a name or an unbroken count."""
     if not is_whole(values):
         return None
-    values = values[~np.isnan(values)]
+    present = ~np.isnan(values)
+    values = values[present]
+    cases = len(values) if weights is None else weights[present].sum()
     if not len(values):
         return "empty"
     low, high = float(values.min()), float(values.max())
@@ -98,5 +103,5 @@ def _judge_numbers(name: str, values: Numbers) -> str | None:
     if len(values) > MOST_NUMERIC_LEVELS and (
         high - low + 1 == len(values) or _KEY_NAME.search(name)
     ):
-        return "identifier" if len(np.unique(values)) == len(values) else None
+        return "identifier" if len(np.unique(values)) == cases else None
     return None
