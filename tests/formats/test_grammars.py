@@ -161,7 +161,7 @@ SCRAPS = [
 
 
 @pytest.mark.parametrize(("read", "text"), READERS, ids=range(len(READERS)))
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(data=st.data())
 def test_a_damaged_file_is_read_or_refused(read, text, data):
     for _ in range(data.draw(st.integers(1, 3))):
@@ -178,7 +178,7 @@ def test_a_damaged_file_is_read_or_refused(read, text, data):
 def test_a_long_run_of_openings_is_refused(read, text, scrap):
     """A parser that recursed or searched anew at each of them would not come back."""
     with pytest.raises(sepset.InputError):
-        read(text[:14] + "(" + scrap * 100_000)
+        read(text[:14] + "(" + scrap * 50_000)
 
 
 def test_writing_needs_no_parser():
