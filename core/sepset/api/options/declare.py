@@ -119,7 +119,7 @@ def options_of(function: Callable[..., object]) -> list[Option]:
 
     >>> import sepset
     >>> [option.flag for option in sepset.options_of(sepset.convert) if not option.positional]
-    ['--dag', '--pattern', '--moral']
+    ['--dag', '--pattern', '--moral', '--amat']
     """
     return list(vars(function)["_options"])
 
