@@ -30,7 +30,7 @@ class Format:
 
 _MATRIX_SIGNATURE = (
     rf'"?({"|".join(KINDS)})"?[,;\t]'  # the kind in the corner
-    r'|(?!from,to,type\b)([^,;\t\n]*[,;\t] *)?"?(?P<first>[^",;\t\n]+)"?[,;\t ].*\n'
+    r'|(?!from,to,type\b)([^,;\t\n]*[,;\t] *)?"?(?P<first>[^",;\t\n]{1,200})"?[,;\t ].*\n'
     r'"?(?P=first)"?[,;\t ]+0?[,;\t .]'  # the first column's name heads the first row
     r'|(?!.*\b(from|source)\b).*\n("?1"?[,;\t ])?0[-+.\de,;\t ]*\r?\n'  # rows without names
     r"|Adjacency Matrix 'amat'"  # as pcalg prints it
@@ -40,6 +40,7 @@ _DOT_SIGNATURE = (
     rf"(?:{QUOTED}|{COMMENT}|[^:\n{{])*+"  # its title; a bare colon is Tetrad's `Graph Nodes:`
     rf"(?:\s|{COMMENT})*+\{{"
 )
+_GRAPHML_SIGNATURE = r"((?s:<!--.*?-->|<(?!!--)[?!][^>]*>)\s*)*+<(\w+:)?graphml\b"
 _DAGITTY_SIGNATURE = (
     r'((strict\s+)?(p?dag|[mp]ag)(\s+[\w.]+|\s*"[^"]*")?|graph dagitty)\s*\{'
     r"|\S+ [1EOAUS]+ @-?[\d.]+,-?[\d.]+\s"  # the legacy form: a node, its role and its position
@@ -50,10 +51,8 @@ _REGISTRY = (
     Format("dot", ("dot", "gv"), "dot", _DOT_SIGNATURE),
     Format("json", ("json",), "json", r"\{"),
     Format("matrix", ("adj.csv", "matrix.csv"), "matrix", _MATRIX_SIGNATURE, loose=True),
-    Format("edges", ("csv",), "edges", r'[,;\s]*.*\b(from|source)"?[,;\t ]', loose=True),
-    Format(
-        "graphml", ("graphml",), "graphml", r"((?s:<!--.*?-->|<[?!][^>]*>)\s*)*+<(\w+:)?graphml\b"
-    ),
+    Format("edges", ("csv",), "edges", r'[,;\s]*+.*\b(from|source)"?[,;\t ]', loose=True),
+    Format("graphml", ("graphml",), "graphml", _GRAPHML_SIGNATURE),
     Format("tetrad", ("txt",), "tetrad", r"(?s:.*\n)?Graph Nodes:"),
     Format("dagitty", ("dagitty",), "dagitty", _DAGITTY_SIGNATURE),
     Format("bnlearn", ("bnlearn",), "bnlearn", r'"?\[|from\s+to\s+\[\d+,\]'),
