@@ -8,6 +8,8 @@ import json
 import lzma
 import re
 import shlex
+import subprocess
+import sys
 import unicodedata
 import zipfile
 from pathlib import Path
@@ -55,6 +57,10 @@ def zipped(*members):
 
 def content_of(table):
     return [(c.name, c.levels, np.nan_to_num(c.values, nan=-99).tolist()) for c in table.columns]
+
+
+def texts_of(column):
+    return [column.levels[code] for code in column.values]
 
 
 def with_cell(row, column, text, rows=None):
@@ -273,6 +279,124 @@ def test_pieces_of_a_long_file_are_joined(load, monkeypatch):
     monkeypatch.setattr(text_reader, "_BLOCK_BYTES", 4000)
     assert content_of(load(as_csv(rows))) == whole
     assert whole[2][1] == ("0", "1", "2", "3", "many")
+
+
+@pytest.mark.parametrize("levels_per_run", [(3, 100), (3, 300)])
+def test_levels_may_outgrow_a_byte_late_in_a_file(load, monkeypatch, levels_per_run):
+    monkeypatch.setattr(text_reader, "_BLOCK_BYTES", 100)
+    monkeypatch.setattr(text_reader, "_BLOCK_BYTES_PER_COLUMN", 100)
+    cells = [f"r{run}c{i % n}" for run, n in enumerate(levels_per_run * 2) for i in range(900)]
+    table = load("a,b\n" + "".join(f"{cell},x\n" for cell in cells) + "\n" * 4000, categorical="a")
+    assert texts_of(table.column("a")) == cells
+
+
+CELLS = st.text("abé0.,;|\t\n '\"#", max_size=6).map(lambda text: f"x{text}y")
+
+
+@given(
+    cells=st.integers(2, 4).flatmap(
+        lambda width: st.lists(st.lists(CELLS, min_size=width, max_size=width), min_size=1)
+    ),
+    separator=st.sampled_from(",;\t|"),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC]),
+    ending=st.sampled_from(["\n", "\r\n"]),
+    by_pandas=st.booleans(),
+    sep_is_given=st.booleans(),
+)
+def test_a_written_table_reads_back_cell_for_cell(
+    load, cells, separator, quoting, ending, by_pandas, sep_is_given
+):
+    names = [f"c{i}" for i in range(len(cells[0]))]
+    dialect = {"quoting": quoting, "lineterminator": ending}
+    if by_pandas:
+        text = pd.DataFrame(cells, columns=names).to_csv(sep=separator, index=False, **dialect)
+    else:
+        text = as_csv([names, *cells], delimiter=separator, **dialect)
+    table = load(text.encode(), categorical="*", sep=separator if sep_is_given else None)
+    assert table.names == names
+    assert [list(row) for row in zip(*map(texts_of, table.columns), strict=True)] == cells
+
+
+@given(
+    st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1), st.sampled_from(".,")
+)
+def test_written_numbers_read_back_exactly(load, numbers, decimal):
+    frame = pd.DataFrame({"x": numbers, "y": "a"})
+    text = frame.to_csv(sep=";", decimal=decimal, index=False)
+    assert load(text, continuous="x", decimal=decimal).column("x").values.tolist() == numbers
+
+
+@pytest.mark.parametrize(
+    ("codes", "options"),
+    [
+        (["250.0", "250.00", "250.01"], {"categorical": "code"}),
+        (["001", "01", "1"], {}),
+        (["9007199254740992", "9007199254740993"], {}),
+    ],
+)
+def test_codes_stay_as_written(load, codes, options):
+    frame = pd.DataFrame({"code": codes * 6, "ok": "yes"})
+    from_frame = read_table(frame, TableOptions(**options))
+    for table in load(frame.to_csv(index=False), **options), from_frame:
+        assert texts_of(table.column("code")) == codes * 6
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a,b\n" + "1,x\n0,y\n" * 5 + "5,x\n",
+        "a,b\n" + "good,x\npoor,y\n" * 5 + "average,x\n",
+        "a,b\n" + "x,A+\ny,B\n" * 5 + "x,A",
+        "a,b\ngreen,tiny\n" + "red,big\nblue,small\n" * 5,
+        "a,b\nmaybe,X|Y|Z\n" + "yes,A|C|E\nno,B|D|F\n" * 5,
+    ],
+    ids=["sum", "average", "prefix", "rare first row", "pipes"],
+)
+def test_an_unusual_row_is_still_data(load, content):
+    table = load(content)
+    assert (table.names, table.rows) == (["a", "b"], 11)
+
+
+@pytest.mark.parametrize(
+    ("content", "advice", "options", "last"),
+    [
+        (
+            "a,b\n" + "x,1\ny,3\n" * 5 + "Mean,2\nSD,1.05\n",
+            "--skip-footer 2",
+            {"skip_footer": 2},
+            "3",
+        ),
+        ("a;b\n" + "x;216\ny;401,908\n" * 5, "--decimal '.'", {"decimal": "."}, "401908"),
+        ("a,b\n" + "1,EU\n2,NA\n" * 5, "--na ''", {"na": ""}, "NA"),
+        (
+            ("a,b\n" + "1,Brno\n2,Plzeň\n" * 5).encode("cp1250"),
+            "--encoding",
+            {"encoding": "cp1250"},
+            "Plzeň",
+        ),
+    ],
+    ids=["footer", "thousands", "NA", "encoding"],
+)
+def test_a_guess_names_the_flag_that_overrules_it(load, content, advice, options, last):
+    assert advice in " ".join(load(content).warnings)
+    assert texts_of(load(content, **options).column("b"))[-1] == last
+
+
+def test_ditto_marks_that_join_rows_get_a_warning(load):
+    table = load('a,b\nx,p\ny,"\nx,"\n' + "y,q\n" * 5)
+    assert "first on line 3" in table.warnings[0]
+
+
+def test_a_ragged_row_among_hash_tags_is_no_comment(load):
+    with pytest.raises(sepset.InputError, match="line 12 has 3 cell"):
+        load("tag,p\n" + "#x,a\n#y,b\n" * 5 + "#x,a,b\n#y,a\n")
+
+
+def test_a_run_on_a_text_file_does_not_import_pandas(write):
+    line = [sys.executable, "-X", "importtime", "-m", "sepset_cli", "pc", write("t.csv", CLEAN)]
+    log = subprocess.run(line, capture_output=True, text=True, check=True).stderr
+    imported = {row.split("|")[-1].strip() for row in log.splitlines()}
+    assert "pyarrow" in imported and "pandas" not in imported
 
 
 def test_a_frame_is_typed_like_a_file():

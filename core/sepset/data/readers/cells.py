@@ -61,6 +61,36 @@ def words_of(numbers: Numbers) -> Words:
     return Words(codes, [_label(value) for value in distinct.tolist()])
 
 
+def compact(chunks: list[pa.Array]) -> list[pa.Array]:
+    """A parsed column's chunks, joined. Text, which has no nulls, takes a byte a cell if it can."""
+    if not chunks or not pa.types.is_dictionary(chunks[0].type):
+        return chunks
+    joined = _joined(chunks)
+    fits_a_byte = len(joined.dictionary) < np.iinfo(np.int8).max
+    return [_with_codes_as(np.int8 if fits_a_byte else np.int32, joined)]
+
+
+def column_of(chunks: list[pa.Array]) -> pa.ChunkedArray:
+    """From compact chunks, whose codes may differ in width."""
+    is_uniform = len({chunk.type for chunk in chunks}) == 1
+    return pa.chunked_array(chunks if is_uniform else [_joined(chunks)])
+
+
+def _joined(chunks: list[pa.DictionaryArray]) -> pa.DictionaryArray:
+    if len(chunks) == 1:
+        return chunks[0]
+    return pa.concat_arrays([_with_codes_as(np.int32, chunk) for chunk in chunks])
+
+
+def _with_codes_as(dtype: type, array: pa.DictionaryArray) -> pa.DictionaryArray:
+    index_type = pa.from_numpy_dtype(dtype)
+    if array.type.index_type == index_type:
+        return array
+    codes = pa.py_buffer(_codes(array).astype(dtype))
+    indices = pa.Array.from_buffers(index_type, len(array), [None, codes])
+    return pa.DictionaryArray.from_arrays(indices, array.dictionary, safe=False)
+
+
 def _as_numbers(column: pa.ChunkedArray) -> Numbers:
     if column.type != pa.float64():
         column = column.cast(pa.float64(), safe=False)
@@ -75,12 +105,13 @@ def _as_words(column: pa.ChunkedArray) -> Words:
         column = pa.chunked_array([texts], pa.string())
     if not pa.types.is_dictionary(column.type):
         column = column.dictionary_encode()
-    encoded = column.combine_chunks()
-    indices = encoded.indices
-    if indices.type != pa.int32():
-        indices = indices.cast(pa.int32())
+    encoded = _joined(column.chunks)
     labels = [_label(value) for value in encoded.dictionary.to_pylist()]
-    return Words(_to_numpy(indices, np.int32, -1), labels)
+    return Words(_codes(encoded), labels)
+
+
+def _codes(array: pa.DictionaryArray) -> NDArray[Any]:
+    return _to_numpy(array.indices, np.dtype(str(array.type.index_type)).type, -1)
 
 
 def _label(value: object) -> str:

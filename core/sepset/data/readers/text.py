@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 
@@ -15,7 +16,7 @@ from sepset.base.errors import InputError, listed
 from sepset.base.files import as_utf8
 from sepset.base.memory import require_memory
 from sepset.base.names import split_names
-from sepset.data.readers.cells import Words, cells_of
+from sepset.data.readers.cells import Words, cells_of, column_of, compact
 from sepset.data.readers.dialect import split
 from sepset.data.readers.kinds import MOST_NUMERIC_LEVELS
 from sepset.data.readers.layout import Layout, find_layout, footer_warnings
@@ -27,6 +28,8 @@ _TEXT = pa.dictionary(pa.int32(), pa.string())  # each distinct text is stored o
 _BLOCK_BYTES = 2**20
 _BLOCK_BYTES_PER_COLUMN = 2**12  # each block has a fixed cost for each column
 _LARGEST_BLOCK_BYTES = 2**30
+_BLOCKS_PER_PART = 8  # parsed at once, in parallel, and made compact before the next
+_LINE_END = re.compile(rb"\n")
 
 
 def read_text_sheet(content: bytes, file: str, settings: ReadSettings) -> Sheet:
@@ -79,7 +82,7 @@ def _parse_if_regular(
 ) -> pa.Table | None:
     """The table, if each line is one whole row of data, as in most files."""
     padded_quote = re.escape(layout.separator.encode()) + b' +"'
-    if layout.separator == " " or (has_quotes and re.search(padded_quote, body)):
+    if not lines or layout.separator == " " or (has_quotes and re.search(padded_quote, body)):
         return None
     block_bytes = max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(layout.names))
     try:
@@ -107,9 +110,9 @@ def _parse(
     keys = [str(i) for i in range(len(layout.names))]
     na_values = NaValues.of(settings.na)
 
-    def read(types: Sequence[pa.DataType]) -> pa.Table:
+    def read_part(part: memoryview, types: Sequence[pa.DataType]) -> pa.Table:
         return pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(body)),
+            pa.BufferReader(pa.py_buffer(part)),
             pyarrow.csv.ReadOptions(column_names=keys, block_size=block_bytes),
             pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=has_quotes),
             pyarrow.csv.ConvertOptions(
@@ -120,6 +123,14 @@ def _parse(
             ),
         )
 
+    def read(types: Sequence[pa.DataType]) -> pa.Table:
+        chunks: dict[str, list[pa.Array]] = defaultdict(list)
+        for part in _parts(body, _BLOCKS_PER_PART * block_bytes):
+            table = read_part(part, types)
+            for key in keys:
+                chunks[key] += compact(table[key].chunks)
+        return pa.Table.from_arrays([column_of(chunks[key]) for key in keys], keys)
+
     types = _column_types(layout, settings, na_values)
     try:
         return read(types)
@@ -127,6 +138,16 @@ def _parse(
         if "conversion error" not in str(error):
             raise
         return read([_TEXT] * len(keys))  # a word among numbers is judged with the kinds
+
+
+def _parts(body: memoryview, least_bytes: int) -> Iterator[memoryview]:
+    """Runs of whole lines."""
+    start = 0
+    while start < len(body):
+        line_end = _LINE_END.search(body, start + least_bytes)
+        end = line_end.end() if line_end else len(body)
+        yield body[start:end]
+        start = end
 
 
 def _column_types(layout: Layout, settings: ReadSettings, na: NaValues) -> list[pa.DataType]:
@@ -146,7 +167,7 @@ def _column_types(layout: Layout, settings: ReadSettings, na: NaValues) -> list[
 
 def _are_measurements(cells: Sequence[str], decimal: str) -> bool:
     """Whether a column that starts so is continuous, however its numbers are spelt."""
-    values = {number(cell) for cell in cells}
+    values = {number(cell) for cell in set(cells)}
     if None in values:
         return False
     signed = [cell for cell in cells if decimal in cell]
@@ -181,18 +202,22 @@ def _regular_rows(body: memoryview, layout: Layout, file: str, warnings: list[st
     named = max((i + 1 for i, name in enumerate(layout.names) if name), default=width)
     header = [_bare(name) for name in layout.header or ()]
     has_comments = not any(row[0].startswith("#") for row in layout.sample)
-    repeats, comments, previous = 0, [], 0
+    repeats = previous = 0
+    comments, joined = [], []
     rows = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
     writer = csv.writer(rows, delimiter=layout.separator, lineterminator="\n")
-    for end, row in split(map(bytes.decode, io.BytesIO(body)), layout.separator):
+    lines = [line.decode() for line in io.BytesIO(body)]
+    for end, row in split(lines, layout.separator):
         line = layout.lines_above + end
         swallowed = _swallowed_lines(row, layout) if end > previous + 1 else 0
-        previous = end
-        if swallowed:
+        if swallowed and not _quotes_close(lines[previous:end], layout.separator):
             raise InputError(
                 f"{file}, line {line - swallowed}: a quote opens and does not close. "
                 "Remove it, or close it."
             )
+        if swallowed:
+            joined.append(line - swallowed)
+        previous = end
         if [_bare(row[0])] == header[:1] and list(map(_bare, row)) == header:
             repeats += 1
         elif len(row) == width:
@@ -211,7 +236,21 @@ def _regular_rows(body: memoryview, layout: Layout, file: str, warnings: list[st
         warnings.append(f"Skipped {repeats:,} line(s) that repeat the header.")
     if comments:
         warnings.append(f"Skipped {len(comments):,} line(s) as comments: {listed(comments, 2)}.")
+    if joined:
+        warnings.append(
+            f"Quotes join lines that look like whole rows, first on line {joined[0]}. "
+            "If they are separate rows, remove the quotes."
+        )
     return rows.detach().getvalue()
+
+
+def _quotes_close(lines: list[str], separator: str) -> bool:
+    """Whether each quoted cell ends with a quote, as a program would write it."""
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return True
 
 
 def _swallowed_lines(row: list[str], layout: Layout) -> int:
