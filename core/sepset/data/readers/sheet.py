@@ -26,6 +26,17 @@ class Sheet:
     is_text: bool = False  # delimited text declares nothing: its dictionaries only save room
 
 
+def arrow_stream(content: bytes | memoryview) -> pa.BufferReader:
+    """A copy in Arrow's own memory, for its threads to read.
+
+    They may let go of their input after a read returns. To free Python's memory they would need
+    the interpreter, and if that is exiting by then, the process aborts.
+    """
+    buffer = pa.allocate_buffer(len(content))
+    pa.FixedSizeBufferWriter(buffer).write(content)
+    return pa.BufferReader(buffer)
+
+
 def require_size(rows: int, columns: int) -> None:
     if columns > MOST_COLUMNS:
         raise InputError(

@@ -20,7 +20,7 @@ from sepset.data.readers.cells import Words, cells_of, column_of, compact
 from sepset.data.readers.dialect import split
 from sepset.data.readers.kinds import MOST_NUMERIC_LEVELS
 from sepset.data.readers.layout import Layout, find_layout, footer_warnings
-from sepset.data.readers.sheet import Sheet, require_size
+from sepset.data.readers.sheet import Sheet, arrow_stream, require_size
 from sepset.data.readers.spelling import GROUPED, NaValues, number, tidy
 from sepset.data.settings import ReadSettings
 
@@ -112,7 +112,7 @@ def _parse(
 
     def read_part(part: memoryview, types: Sequence[pa.DataType]) -> pa.Table:
         return pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(part)),
+            arrow_stream(part),
             pyarrow.csv.ReadOptions(column_names=keys, block_size=block_bytes),
             pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=has_quotes),
             pyarrow.csv.ConvertOptions(

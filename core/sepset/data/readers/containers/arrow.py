@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from sepset.base.errors import InputError, listed
 from sepset.base.memory import require_memory
-from sepset.data.readers.sheet import Sheet, require_size
+from sepset.data.readers.sheet import Sheet, arrow_stream, require_size
 from sepset.data.settings import ReadSettings
 
 _BYTES_PER_CELL = 16  # as it is stored, and once more with its kind
@@ -23,7 +23,7 @@ def require_room(rows: int, columns: int) -> None:
 def read_parquet(content: bytes, file: str, settings: ReadSettings) -> Sheet:
     from pyarrow.parquet import ParquetFile
 
-    parquet = ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
+    parquet = ParquetFile(arrow_stream(content), page_checksum_verification=True)
     require_room(parquet.metadata.num_rows, parquet.metadata.num_columns)
     return _sheet_of_stored(parquet.read())
 
@@ -31,7 +31,7 @@ def read_parquet(content: bytes, file: str, settings: ReadSettings) -> Sheet:
 def read_feather(content: bytes, file: str, settings: ReadSettings) -> Sheet:
     from pyarrow.feather import read_table
 
-    return _sheet_of_stored(read_table(pa.BufferReader(content)))
+    return _sheet_of_stored(read_table(arrow_stream(content)))
 
 
 def _sheet_of_stored(table: pa.Table) -> Sheet:
