@@ -221,12 +221,22 @@ def test_pcalgs_types_are_stated_or_the_guess_is_said(cli, write):
     write("arrow.csv", ",A,B\nA,0,0\nB,1,0\n")
     assert "--amat pag" in cli("convert lines.csv").stderr
     assert "--amat cpdag" in cli("convert arrow.csv --dag").stderr
+    assert "--amat cpdag" in cli("compare arrow.csv arrow.csv").stderr
+    assert "--amat cpdag" in cli("pc --oracle arrow.csv").stderr
+    [warning] = sepset.check_faithful(oracle=graph("A --> B"), graph="arrow.csv").report["warnings"]
+    assert "--amat cpdag" in warning
     stated = cli("convert lines.csv --amat pag -f tetrad")
     assert "A o-o B" in stated.stdout
     assert not stated.stderr
     assert sepset.convert("arrow.csv", amat="cpdag").graph == graph("A --> B")
     with pytest.raises(sepset.InputError, match="no edge of an amat"):
         sepset.convert("arrow.csv", amat="pag")
+
+
+def test_text_among_the_weights_is_named(write):
+    found = sepset.load(write("g.csv", "from,to,weight,note\nA,B,1,x\nB,C,high,y\nC,D,,z\n"))
+    [warning] = found.report["warnings"]
+    assert "'weight' is 'high' " in warning
 
 
 def test_a_dag_in_the_codes_of_a_pag_is_a_dag(write):

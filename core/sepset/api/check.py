@@ -6,7 +6,7 @@ from functools import partial
 
 from sepset.api.options.declare import option, option_group, takes
 from sepset.api.patterns import PatternOptions
-from sepset.api.result import GraphLike, Verdict, load
+from sepset.api.result import GraphLike, Verdict, load, reading_warnings
 from sepset.api.run import learn_by_asking
 from sepset.base.errors import InputError
 from sepset.graph.paths import topological_order
@@ -56,9 +56,10 @@ def check_faithful(options: CheckOptions) -> Verdict:
     Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search, 2nd edition.
     Holm (1979). A simple sequentially rejective multiple test procedure.
     """
-    graph = None
+    graph, warnings = None, []
     if options.graph is not None:
-        graph = load(options.graph).graph
+        saved = load(options.graph)
+        graph, warnings = saved.graph, reading_warnings(saved)
         topological_order(graph)  # refuses a cycle before the table is read
     checker = partial(
         check_graph,
@@ -68,4 +69,6 @@ def check_faithful(options: CheckOptions) -> Verdict:
         max_depth=options.max_depth,
         colliders=options.colliders,
     )
-    return Verdict.of(learn_by_asking("check-faithful", options, checker))
+    verdict = Verdict.of(learn_by_asking("check-faithful", options, checker))
+    verdict.report["warnings"] += warnings
+    return verdict

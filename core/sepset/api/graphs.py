@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import cast
 
 from sepset.api.options.declare import option, option_group, takes
-from sepset.api.result import GraphLike, Result, load
+from sepset.api.result import GraphLike, Result, load, reading_warnings
 from sepset.base.errors import InputError, listed
 from sepset.base.files import is_readable
 from sepset.formats.registry import read_result
@@ -64,9 +64,7 @@ def convert(options: ConvertOptions) -> Result:
     if not (options.dag or options.pattern or options.moral):
         return saved
     require_pdag(saved.graph)
-    report: Report = {"command": "convert", "warnings": []}
-    if "command" not in saved.report:  # then its warnings are the reader's, and still hold
-        report["warnings"] += saved.report.get("warnings", [])
+    report: Report = {"command": "convert", "warnings": reading_warnings(saved)}
     if saved.partial:
         report["partial"] = True
     if options.moral:
@@ -99,8 +97,9 @@ def compare(options: CompareOptions) -> Comparison:
     Tsamardinos, Brown and Aliferis (2006). The max-min hill-climbing Bayesian network structure
     learning algorithm.
     """
-    found = load(options.graph).graph
-    truth = load(options.truth).graph
+    learned, true = load(options.graph), load(options.truth)
+    found, truth = learned.graph, true.graph
+    warnings = reading_warnings(learned) + reading_warnings(true)
     only_found = sorted(set(found.nodes) - set(truth.nodes))
     only_true = sorted(set(truth.nodes) - set(found.nodes))
     # An edge list may leave out isolated nodes, but each graph having nodes of its own is a slip.
@@ -111,6 +110,7 @@ def compare(options: CompareOptions) -> Comparison:
         )
     distance = score_against(*comparable(found, truth))
     if is_pag_against_dag(found, truth):
-        return {**distance, "hidden": only_true, "warnings": []}
-    absent = f"The graph lacks {listed(only_true)}, whose edges count as missing."
-    return cast(Comparison, {**distance, "warnings": [absent] if only_true else []})
+        return {**distance, "hidden": only_true, "warnings": warnings}
+    if only_true:
+        warnings.append(f"The graph lacks {listed(only_true)}, whose edges count as missing.")
+    return cast(Comparison, {**distance, "warnings": warnings})

@@ -9,7 +9,7 @@ from functools import partial
 from typing import BinaryIO
 
 from sepset.api.options.shared import SourceOptions, TableOptions
-from sepset.api.result import load
+from sepset.api.result import load, reading_warnings
 from sepset.base.atomic import atomic_writer
 from sepset.base.errors import InputError
 from sepset.base.files import label, read_text
@@ -69,8 +69,10 @@ def read_input(source: SourceOptions, reading: TableOptions) -> Table | Source:
         text = read_text(source.statements)
         return Statements(*statements.parse(text, label(source.statements)))
     assert source.oracle is not None
-    graph = load(source.oracle).graph
-    return Oracle(graph, expand_globs(source.hide, graph.nodes, "--hide"))
+    saved = load(source.oracle)
+    oracle = Oracle(saved.graph, expand_globs(source.hide, saved.graph.nodes, "--hide"))
+    oracle.warnings += reading_warnings(saved)
+    return oracle
 
 
 def source_maker(options: SourceOptions, rows_per_df: float = ROWS_PER_DF) -> SourceMaker:

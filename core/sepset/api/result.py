@@ -133,6 +133,11 @@ def load(source: GraphLike) -> Result:
     )
 
 
+def reading_warnings(saved: ResultData) -> list[str]:
+    """What was guessed in reading a graph. The warnings of the command that made it are not."""
+    return [] if "command" in saved.report else list(saved.report.get("warnings", ()))
+
+
 def _is_networkx(source: object) -> bool:
     networkx = sys.modules.get("networkx")  # whoever holds such a graph has imported it
     return networkx is not None and isinstance(source, networkx.Graph)

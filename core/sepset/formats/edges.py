@@ -1,8 +1,10 @@
 """An edge list as CSV: `from,to,type`. A row with only `from` is a node without edges."""
 
+from collections.abc import Iterator
+
 from sepset.base.cells import from_csv, shield, to_csv
-from sepset.base.errors import InputError
-from sepset.formats.building import Arc, add_arcs, kind_to_declare, numbers_in
+from sepset.base.errors import InputError, listed
+from sepset.formats.building import Arc, add_arcs, kind_to_declare, number, numbers_in
 from sepset.graph.graph import Graph
 from sepset.results.result import ResultData
 
@@ -66,7 +68,8 @@ def read(text: str) -> ResultData:
     _refuse_unchosen_arcs(arcs)
     add_arcs(graph, arcs)
     graph.declare(kind)
-    return ResultData(graph)
+    warnings = list(_unread_numbers(arcs))
+    return ResultData(graph, {"warnings": warnings} if warnings else {})
 
 
 def _columns(header: list[str]) -> list[str]:
@@ -85,9 +88,9 @@ def _columns(header: list[str]) -> list[str]:
     return columns
 
 
-def _starts_with_number(row: list[str], number: int) -> bool:
+def _starts_with_number(row: list[str], place: int) -> bool:
     """As R's write.table numbers its rows, or as R prints those of a matrix."""
-    return row[0] in (str(number), f"[{number},]")
+    return row[0] in (str(place), f"[{place},]")
 
 
 def _refuse_unchosen_arcs(arcs: list[Arc]) -> None:
@@ -98,3 +101,13 @@ def _refuse_unchosen_arcs(arcs: list[Arc]) -> None:
             "it lists the strength of every possible arc, as bnlearn's boot.strength does, and is "
             "no graph yet. Save arcs(averaged.network(strengths)) instead."
         )
+
+
+def _unread_numbers(arcs: list[Arc]) -> Iterator[str]:
+    """A warning for each column of numbers in which some cells hold text."""
+    numeric = {column for arc in arcs for column in numbers_in(arc.attributes)}
+    for column in sorted(numeric):
+        cells = dict.fromkeys(arc.attributes.get(column) for arc in arcs)
+        texts = [cell for cell in cells if cell and number(cell) is None]
+        if texts:
+            yield f"The edges whose {column!r} is {listed(texts)} were given none. Write numbers."
