@@ -28,7 +28,7 @@ _TEXT = pa.dictionary(pa.int32(), pa.string())  # each distinct text is stored o
 _BLOCK_BYTES = 2**20
 _BLOCK_BYTES_PER_COLUMN = 2**12  # each block has a fixed cost for each column
 _LARGEST_BLOCK_BYTES = 2**30
-_BLOCKS_PER_PART = 8  # parsed at once, in parallel, and made compact before the next
+_BLOCKS_PER_THREAD = 2  # parsed at once, and made compact before the next are
 _LINE_END = re.compile(rb"\n")
 
 
@@ -125,7 +125,7 @@ def _parse(
 
     def read(types: Sequence[pa.DataType]) -> pa.Table:
         chunks: dict[str, list[pa.Array]] = defaultdict(list)
-        for part in _parts(body, _BLOCKS_PER_PART * block_bytes):
+        for part in _parts(body, _BLOCKS_PER_THREAD * pa.cpu_count() * block_bytes):
             table = read_part(part, types)
             for key in keys:
                 chunks[key] += compact(table[key].chunks)
