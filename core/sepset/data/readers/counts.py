@@ -71,10 +71,10 @@ def _read_counts(name: str, column: pa.ChunkedArray, decimal: str | None) -> Vec
 def _value(name: str, text: str, decimal: str | None) -> float:
     """NaN if the text is no number."""
     if decimal is None and GROUPED.fullmatch(text):
-        other = "." if "," in text else ","
+        sign, other = (",", ".") if "," in text else (".", ",")
         raise InputError(
-            f"--counts: column {name!r} has {text!r}, and a count is a whole number. If the sign "
-            f"in it is for thousands, pass --decimal {other!r}."
+            f"--counts: column {name!r} has numbers such as {text!r}. Pass --decimal {other!r} "
+            f"if {sign!r} is for thousands, or else --decimal {sign!r}."
         )
     value = number(text if decimal is None else without_thousands(text, decimal))
     return np.nan if value is None else value
