@@ -38,6 +38,7 @@ def read_held_out(data: Data | None, training: Table, options: TableOptions) -> 
     """Rows to score a model on, with the columns and kinds of its training rows."""
     if data is None:
         return None
+    training.require_real_rows("Scoring on held-out data")
     settings = replace(
         read_settings(options),
         columns=training.names,

@@ -86,6 +86,8 @@ def mn_l1(options: L1Options) -> Result:
     """
     run = Run("mn-l1", options)
     table = read_table(options.data, options)
+    if options.criterion == "cv" and options.lambda_ is None:
+        table.require_real_rows("Cross-validation")
     learner = partial(
         learn_l1,
         penalty=options.penalty,

@@ -36,6 +36,8 @@ class Run:
         """`on_resample` is the learner without the work that only the whole table needs."""
         options, clock = self._options, self._clock
         context = self._context(given)
+        if options.bootstrap and isinstance(given, Table):
+            given.require_real_rows("--bootstrap")
         must_fit = isinstance(options, NetworkOptions) and options.fit
         if must_fit:
             from sepset.models.fitting import fitted, require_categorical

@@ -24,6 +24,7 @@ def prepared(table: Table, *, missing: str, rank: bool) -> Table:
     if missing == "drop":
         table = without_gaps(table)
     if rank:
+        table.require_real_rows("--rank")
         columns = [_normal_scores(column, table.weights) for column in table.columns]
         table = replace(table, columns=columns)
     return table

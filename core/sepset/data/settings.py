@@ -34,4 +34,5 @@ class ReadSettings:
     na: Names
     fold_case: bool
     counts: str | None
+    sample_size: int | None
     known_levels: Mapping[str, Sequence[str]]  # of the training rows, when these are held out

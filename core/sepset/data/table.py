@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sepset.base.errors import InputError
+
 
 @dataclass(frozen=True)
 class Column:
@@ -70,6 +72,7 @@ class Table:
     left_out: list[str] = field(default_factory=list)  # the other columns of its file
     rows_dropped: int = 0
     weights: NDArray[np.float64] | None = None  # all positive; None if each row stands for one
+    has_real_rows: bool = True  # False if they were made up to have a given covariance matrix
 
     @property
     def rows(self) -> int:
@@ -96,6 +99,13 @@ class Table:
     def describe(self) -> dict[str, Any]:
         """What a report says about it."""
         return {"source": "table", "rows": self.sample_size, "rows_dropped": self.rows_dropped}
+
+    def require_real_rows(self, needed_by: str) -> None:
+        if not self.has_real_rows:
+            raise InputError(
+                f"{needed_by} needs the rows, and a covariance matrix has none. "
+                "Give the table itself, or leave that out."
+            )
 
     def column(self, name: str) -> Column:
         return self._by_name[name]

@@ -65,6 +65,9 @@ class TableOptions:
     counts: str | None = option(
         "Each row stands for as many as this column says.", default=None, metavar="COLUMN"
     )
+    sample_size: int | None = option(
+        "DATA is the covariance or correlation matrix of so many rows.", default=None, least=4
+    )
     missing: str = option(
         "What to do about rows with gaps.",
         default="testwise",

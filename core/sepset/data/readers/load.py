@@ -11,12 +11,14 @@ from sepset.base.cells import unshield
 from sepset.base.errors import InputError, listed, require_known
 from sepset.base.files import is_open_as_text, is_readable, label, read_bytes
 from sepset.base.names import expand_globs
+from sepset.data.moments import table_of_covariances
 from sepset.data.readers.cells import Cells, Words, cells_of
 from sepset.data.readers.containers import read_container, sheet_of
 from sepset.data.readers.counts import refuse_frequencies, take_counts
 from sepset.data.readers.dialect import check_decimal
 from sepset.data.readers.kinds import KindInference
-from sepset.data.readers.sheet import Sheet
+from sepset.data.readers.matrix import matrix_of_sheet
+from sepset.data.readers.sheet import Matrix, Sheet
 from sepset.data.readers.spelling import NaValues, tidy
 from sepset.data.readers.text import read_text_sheet
 from sepset.data.readers.unusable import why_unusable
@@ -37,7 +39,13 @@ class Reading:
 
 
 def read(data: Data, settings: ReadSettings) -> Reading:
-    return typed(read_sheet(data, settings), settings)
+    sheet = read_sheet(data, settings)
+    matrix = sheet.matrix if sheet.is_text else matrix_of_sheet(sheet, settings)
+    if matrix is None:
+        return typed(sheet, settings)
+    table = _table_of_matrix(matrix, settings)
+    table.warnings += sheet.warnings
+    return Reading(table, {}, {})
 
 
 def read_sheet(data: Data, settings: ReadSettings) -> Sheet:
@@ -56,9 +64,22 @@ def read_sheet(data: Data, settings: ReadSettings) -> Sheet:
         if is_open_as_text(data):
             settings = replace(settings, encoding="utf-8")
         sheet = read_text_sheet(content, file, settings)
-    if sheet.is_text:
+    if sheet.is_text and sheet.matrix is None:
         _name_columns(sheet, settings)
     return sheet
+
+
+def _table_of_matrix(matrix: Matrix, settings: ReadSettings) -> Table:
+    kept, _, _ = _choices(matrix.names, settings)
+    chosen = [i for i, name in enumerate(matrix.names) if name in kept]
+    names = [matrix.names[i] for i in chosen]
+    covariances = matrix.covariances[np.ix_(chosen, chosen)]
+    table = table_of_covariances(names, covariances, matrix.sample_size)
+    table.left_out = sorted(set(matrix.names) - kept)
+    for option in "categorical", "counts":
+        if getattr(settings, option):
+            table.require_real_rows(f"--{option}")
+    return table
 
 
 def typed(sheet: Sheet, settings: ReadSettings) -> Reading:

@@ -5,10 +5,20 @@ from typing import Any
 
 import pyarrow as pa
 
+from sepset.base.arrays import Vector
 from sepset.base.errors import InputError
 
 MOST_ROWS = 50_000_000
 MOST_COLUMNS = 50_000
+
+
+@dataclass
+class Matrix:
+    """The covariances of so many rows."""
+
+    names: list[str]
+    covariances: Vector
+    sample_size: int
 
 
 @dataclass
@@ -24,6 +34,7 @@ class Sheet:
     dialect: dict[str, Any] = field(default_factory=dict)  # how a text file was read
     warnings: list[str] = field(default_factory=list)
     is_text: bool = False  # delimited text declares nothing: its dictionaries only save room
+    matrix: Matrix | None = None  # in place of the columns
 
 
 def arrow_stream(content: bytes | memoryview) -> pa.BufferReader:

@@ -20,6 +20,7 @@ from sepset.data.readers.cells import Words, cells_of, column_of, compact
 from sepset.data.readers.dialect import split
 from sepset.data.readers.kinds import MOST_NUMERIC_LEVELS
 from sepset.data.readers.layout import Layout, find_layout, footer_warnings
+from sepset.data.readers.matrix import matrix_of_text
 from sepset.data.readers.sheet import Sheet, arrow_stream, require_size
 from sepset.data.readers.spelling import GROUPED, NaValues, number, tidy
 from sepset.data.settings import ReadSettings
@@ -37,6 +38,9 @@ def read_text_sheet(content: bytes, file: str, settings: ReadSettings) -> Sheet:
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     content = _without_footer(content, settings.skip_footer)
+    matrix = matrix_of_text(content, file, settings)
+    if matrix:
+        return Sheet([], [], is_text=True, matrix=matrix)
     layout = find_layout(content, file, settings)
     warnings = layout.warnings + footer_warnings(content, layout)
     if encoding == "cp1252" and settings.encoding is None:
