@@ -118,7 +118,11 @@ def _parse(
         return pyarrow.csv.read_csv(
             arrow_stream(part),
             pyarrow.csv.ReadOptions(column_names=keys, block_size=block_bytes),
-            pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=has_quotes),
+            pyarrow.csv.ParseOptions(
+                delimiter=layout.separator,
+                quote_char='"' if has_quotes else False,
+                newlines_in_values=has_quotes,
+            ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict(zip(keys, types, strict=True)),
                 null_values=sorted(na_values.among_numbers),
