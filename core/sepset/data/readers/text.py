@@ -3,15 +3,17 @@
 import csv
 import io
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatchcase
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from sepset.base.cores import threads_for
 from sepset.base.errors import InputError, listed
 from sepset.base.files import as_utf8
 from sepset.base.memory import require_memory
@@ -29,7 +31,7 @@ _TEXT = pa.dictionary(pa.int32(), pa.string())  # each distinct text is stored o
 _BLOCK_BYTES = 2**20
 _BLOCK_BYTES_PER_COLUMN = 2**12  # each block has a fixed cost for each column
 _LARGEST_BLOCK_BYTES = 2**30
-_BLOCKS_PER_THREAD = 2  # parsed at once, and made compact before the next are
+_BLOCKS_PER_PART = 2  # a thread parses a part, and makes it compact before it takes the next
 _LINE_END = re.compile(rb"\n")
 
 
@@ -114,10 +116,10 @@ def _parse(
     keys = [str(i) for i in range(len(layout.names))]
     na_values = NaValues.of(settings.na)
 
-    def read_part(part: memoryview, types: Sequence[pa.DataType]) -> pa.Table:
-        return pyarrow.csv.read_csv(
+    def read_part(part: memoryview, types: Sequence[pa.DataType]) -> list[list[pa.Array]]:
+        table = pyarrow.csv.read_csv(
             arrow_stream(part),
-            pyarrow.csv.ReadOptions(column_names=keys, block_size=block_bytes),
+            pyarrow.csv.ReadOptions(column_names=keys, block_size=block_bytes, use_threads=False),
             pyarrow.csv.ParseOptions(
                 delimiter=layout.separator,
                 quote_char='"' if has_quotes else False,
@@ -130,14 +132,15 @@ def _parse(
                 check_utf8=False,
             ),
         )
+        return [compact(column.chunks) for column in table.columns]
 
     def read(types: Sequence[pa.DataType]) -> pa.Table:
-        chunks: dict[str, list[pa.Array]] = defaultdict(list)
-        for part in _parts(body, _BLOCKS_PER_THREAD * pa.cpu_count() * block_bytes):
-            table = read_part(part, types)
-            for key in keys:
-                chunks[key] += compact(table[key].chunks)
-        return pa.Table.from_arrays([column_of(chunks[key]) for key in keys], keys)
+        with ThreadPoolExecutor(threads_for(None)) as pool:
+            parts = pool.map(
+                partial(read_part, types=types), _parts(body, _BLOCKS_PER_PART * block_bytes)
+            )
+            columns = [column_of(list(chain(*chunks))) for chunks in zip(*parts, strict=True)]
+        return pa.Table.from_arrays(columns, keys)
 
     types = _column_types(layout, settings, na_values)
     try:
