@@ -115,10 +115,10 @@ def test_ranks_ignore_any_rising_transformation():
     assert sepset.pc(np.exp(frame), rank=True).to_json() == sepset.pc(frame, rank=True).to_json()
 
 
-def test_columns_that_share_no_row_keep_their_edge():
+def test_columns_that_share_no_row_get_no_edge():
     values = np.random.default_rng(0).normal(size=40)
     first_half = np.arange(40) < 20
     frame = pd.DataFrame({"a": values, "b": values}).mask(np.c_[first_half, ~first_half])
     result = sepset.pc(frame)
-    assert result.graph.pairs() == [("a", "b")]
+    assert not result.graph.pairs() and result.report["untested_pairs"] == [["a", "b"]]
     assert result.report["tests"]["skipped"] == 1

@@ -11,7 +11,7 @@ from sepset.base.clock import Clock
 from sepset.graph.graph import Pair
 from sepset.graph.knowledge import Knowledge
 from sepset.independence.ledger import Ledger
-from sepset.independence.query import Finding, Query
+from sepset.independence.query import Finding, Given, Query
 from sepset.results.reports import SourceReport
 
 
@@ -19,13 +19,15 @@ class Marginals:
     """The log p of every pair with nothing given, packed as a lower triangle.
 
     Row i has the pairs of variable i with the variables j < i, and starts at i (i - 1) / 2.
-    A pair that cannot be tested has -inf, and one that the time limit cut off has NaN.
+    A pair that the time limit cut off has NaN. One that cannot be tested is among the
+    `untestable`, and has -inf so that it never passes for independent.
     """
 
     def __init__(self, variables: Sequence[str]) -> None:
         self._variables = variables
         self._index = {name: i for i, name in enumerate(variables)}
         self.log_p: NDArray[np.float32] = np.full(math.comb(len(variables), 2), np.nan, np.float32)
+        self.untestable: set[Pair] = set()
 
     def covers(self, ends: Pair) -> bool:
         return ends[0] in self._index and ends[1] in self._index
@@ -75,6 +77,14 @@ class Source(ABC):
     def describe(self) -> SourceReport:
         """What a report says about this source."""
 
+    @abstractmethod
+    def can_test(self, x: str, y: str, given: Given) -> bool:
+        """False if this test is known to say nothing. Asking does not count as a test."""
+
+    def gaps_depend_on(self, name: str, other: str) -> bool:
+        """Whether the value of `other` plainly bears on whether `name` is missing."""
+        return False
+
     def separates(self, finding: Finding) -> bool:
         return finding.log_p > self.log_alpha
 
@@ -88,4 +98,6 @@ class Source(ABC):
             out_of_time = finding.given is None and not finding.skipped
             if not out_of_time:
                 marginals.log_p[place] = finding.log_p
+            if finding.all_skipped:
+                marginals.untestable.add((queries[place].x, queries[place].y))
         return marginals

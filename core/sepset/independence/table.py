@@ -1,11 +1,12 @@
 """A table as a source: statistical tests, run by the kernels."""
 
+import math
 from typing import cast
 
 import numpy as np
 
-from sepset.data.table import Table
-from sepset.independence.query import Finding, Query
+from sepset.data.table import Column, Table
+from sepset.independence.query import Finding, Given, Query
 from sepset.independence.registry import TESTS, Setup, choose_test
 from sepset.independence.source import Marginals, Source
 from sepset.results.reports import SourceReport
@@ -13,6 +14,9 @@ from sepset.results.reports import SourceReport
 ROWS_PER_DF = 10
 """A categorical test given three or more variables is skipped if it has fewer rows than this for
 each degree of freedom: so sparse a table would pass for independent."""
+
+PLAIN_P = 1e-6
+"""A dependence with a smaller p is no chance, even among thousands of pairs."""
 
 
 class TableSource(Source):
@@ -58,8 +62,24 @@ class TableSource(Source):
             return super().screen()
         marginals = Marginals(self.variables)
         totals = self._searcher.screen(marginals.log_p, self.clock.tick)
-        self._count(totals, int(np.count_nonzero(marginals.log_p == -np.inf)))
+        marginals.untestable = {ends for ends, _ in marginals.where(marginals.log_p == -np.inf)}
+        self._count(totals, len(marginals.untestable))
         return marginals
+
+    def can_test(self, x: str, y: str, given: Given) -> bool:
+        [answer], _, _ = self._searcher.search(
+            [Query.single(x, y, given)], self.log_alpha, False, False, self.clock.tick
+        )
+        return not Finding._make(answer).all_skipped
+
+    def gaps_depend_on(self, name: str, other: str) -> bool:
+        column = self.table.column(name)
+        if not column.has_gaps:
+            return False
+        is_missing = Column(name, column.missing.astype(np.int16), levels=("no", "yes"))
+        both = Table([is_missing, self.table.column(other)], weights=self.table.weights)
+        [finding] = TableSource(both).search([Query.single(name, other, ())])
+        return finding.given is not None and finding.log_p < math.log(PLAIN_P)
 
     def describe(self) -> SourceReport:
         tests = self.ledger.by_phase.total()

@@ -1,6 +1,7 @@
 """The walk over a query's subsets, for sources that answer one question at a time in Python."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from math import inf
 
 from sepset.independence.query import NO_VOTES, Finding, Given, Query
@@ -9,6 +10,10 @@ from sepset.independence.source import Source
 
 class WalkingSource(Source):
     """A subclass gives `log_p`. The search, the counts, the votes and the trace follow from it."""
+
+    def __init__(self, nodes: Sequence[str], alpha: float = 0.5) -> None:
+        super().__init__(nodes, alpha)
+        self._not_run: set[tuple[str, str, Given]] = set()
 
     @abstractmethod
     def log_p(self, x: str, y: str, given: Given) -> float | None:
@@ -19,6 +24,9 @@ class WalkingSource(Source):
             self._answer(query, exhaustive, done, len(queries))
             for done, query in enumerate(queries)
         ]
+
+    def can_test(self, x: str, y: str, given: Given) -> bool:
+        return (x, y, given) not in self._not_run
 
     def _answer(self, query: Query, exhaustive: bool, done: int, total: int) -> Finding:
         weakest_given, weakest_log_p = (
@@ -33,6 +41,7 @@ class WalkingSource(Source):
             log_p = self.log_p(query.x, query.y, given)
             if log_p is None:
                 skipped += 1
+                self._not_run.add((query.x, query.y, given))
                 continue
             separates = log_p > self.log_alpha
             self._record(query, given, log_p, separates)

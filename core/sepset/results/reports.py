@@ -154,6 +154,7 @@ class ConstraintReport(TypedDict, total=False):
     colliders: str
     conflicts: list[Conflict]
     ambiguous_triples: int
+    untested_pairs: list[list[str]]  # those without an edge because they could not be tested
     consistent_extension: bool
     edges_added: int
     edges_removed: int

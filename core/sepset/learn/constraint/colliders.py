@@ -59,7 +59,7 @@ def classify_triples(skeleton: Skeleton, rule: str) -> Triples:
     for triple, votes in _collect_votes(skeleton, look_further=rule != "first").items():
         separated = votes.separators_with or votes.separators_without
         is_collider = RULES[rule](votes) if separated else None
-        if is_collider is None:
+        if is_collider is None or (is_collider and _lacks_evidence(skeleton, triple, votes)):
             ambiguous.add(triple)
         elif is_collider:
             strength[triple] = _strength(votes)
@@ -67,6 +67,21 @@ def classify_triples(skeleton: Skeleton, rule: str) -> Triples:
                 disputed.add(triple)
     strongest_first = sorted(strength, key=lambda triple: (-strength[triple], triple))
     return Triples(strongest_first, ambiguous, disputed)
+
+
+def _lacks_evidence(skeleton: Skeleton, triple: Triple, votes: Votes) -> bool:
+    """Whether the ends were never compared both with z given and without it.
+
+    If z decides who was asked a question, the rows with an answer are already selected by z. So a
+    test of that question is given z in part, whatever its set says.
+    """
+    x, z, y = triple
+    source = skeleton.source
+    if votes.log_p_with == -inf and not source.can_test(x, y, (z,)):
+        return True
+    separator = skeleton.separator(x, y)
+    given = separator.given if separator else ()
+    return any(source.gaps_depend_on(name, z) for name in (x, y, *given) if name != z)
 
 
 def _strength(votes: Votes) -> float:
@@ -105,7 +120,7 @@ def _separate_forbidden(skeleton: Skeleton, pairs: Iterable[Pair]) -> None:
     queries = [
         Query(x, y, (neighbours[x], neighbours[y]), smallest=1, largest=skeleton.max_depth)
         for x, y in pairs
-        if not skeleton.separator(x, y)
+        if not skeleton.separator(x, y) and (x, y) not in skeleton.untested
     ]
     skeleton.separate(queries)
 

@@ -1,8 +1,10 @@
 """Why a pair has an edge or has none, from what the search for separators recorded."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from sepset.base.errors import listed
 from sepset.base.rounding import rounded
 from sepset.graph.graph import Graph, Pair
 from sepset.graph.statements import Statement
@@ -13,6 +15,9 @@ from sepset.learn.constraint.skeleton import Skeleton
 SMALLEST_LOG_P = -690
 """About log(1e-300). A little below it, p is too small for a float."""
 
+COLUMNS_IN_FULL = 4
+"""The warning of untested pairs names the partners of so many columns."""
+
 
 def add_p_values(graph: Graph, skeleton: Skeleton) -> None:
     """Give each edge the largest p-value among its tests."""
@@ -21,6 +26,34 @@ def add_p_values(graph: Graph, skeleton: Skeleton) -> None:
     for ends, weakest in skeleton.unseparated.items():
         if graph.adjacent(*ends) and math.isfinite(weakest.log_p):
             graph.attributes(*ends)["p"] = rounded(math.exp(weakest.log_p))
+
+
+def report_untested(skeleton: Skeleton) -> None:
+    """List the pairs that have no edge for want of a test, and warn of their columns."""
+    pairs = sorted(skeleton.untested)
+    if not pairs:
+        return
+    skeleton.report["untested_pairs"] = [list(ends) for ends in pairs]
+    skeleton.source.warnings.append(
+        f"{len(pairs):,} pair(s) could not be tested and get no edge, though they may be "
+        f"dependent: {_by_column(pairs)}. They have too few rows for the test, or one does not "
+        "vary in those rows. --report lists them as untested_pairs."
+    )
+
+
+def _by_column(pairs: list[Pair]) -> str:
+    """The pairs in few words: each goes under that of its columns which is in more of them."""
+    counts = Counter(name for ends in pairs for name in ends)
+    partners = defaultdict(list)
+    for ends in pairs:
+        column, partner = sorted(ends, key=lambda name: -counts[name])
+        partners[column].append(partner)
+    columns = sorted(partners, key=lambda name: (-len(partners[name]), name))
+    first, rest = columns[:COLUMNS_IN_FULL], columns[COLUMNS_IN_FULL:]
+    phrases = [f"{column!r} with {listed(partners[column], most=3)}" for column in first]
+    if rest:
+        phrases.append(f"and pairs with {listed(rest)}")
+    return "; ".join(phrases)
 
 
 def why_adjacent(skeleton: Skeleton, ends: Pair) -> Iterator[str]:
@@ -38,6 +71,8 @@ def why_adjacent(skeleton: Skeleton, ends: Pair) -> Iterator[str]:
     weakest = skeleton.unseparated.get(ends)
     if separator:
         yield f"They are separated: {_describe(source, ends, separator.given, separator.log_p)}."
+    elif ends in skeleton.untested:
+        yield "They could not be tested, and an edge needs evidence."
     elif weakest:
         if weakest.log_p > source.log_alpha:
             yield f"They would be separated: {_describe(source, ends, *weakest)}."

@@ -6,7 +6,7 @@ from sepset.graph.meek import Orientation
 from sepset.graph.patterns import extend, is_pattern
 from sepset.independence.source import Source
 from sepset.learn.constraint.colliders import classify_triples
-from sepset.learn.constraint.explain import add_p_values, why_adjacent
+from sepset.learn.constraint.explain import add_p_values, report_untested, why_adjacent
 from sepset.learn.constraint.fci import mark_edges, remove_by_possible_d_sep, with_circles
 from sepset.learn.constraint.orient import from_knowledge, learn_structure
 from sepset.learn.constraint.pc import separators_interlaced
@@ -81,6 +81,7 @@ def skeleton_result(
     """The graph, with what the search for separators and the orientation know about its pairs."""
     graph = state.graph if state else skeleton.graph
     add_p_values(graph, skeleton)
+    report_untested(skeleton)
     for ends, notes in context.notes.items():
         notes.extend(why_adjacent(skeleton, ends))
         if state:

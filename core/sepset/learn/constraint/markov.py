@@ -10,14 +10,28 @@ from sepset.learn.constraint.skeleton import Separator, Skeleton, Weakest
 
 Blankets = dict[str, set[str]]
 
+NOT_ASKED = Weakest((), -inf)
+
 
 def separate_pairwise(skeleton: Skeleton) -> None:
-    """Join the pairs that are dependent given all the rest."""
+    """Join the pairs that are dependent given all the rest.
+
+    Where that test cannot be run, a pair is joined only if it is dependent given nothing.
+    """
     variables = skeleton.source.variables
     rest = len(variables) - 2
+    dependent = skeleton.unseparated
     pairs = _propose(skeleton, combinations(variables, 2))
     skeleton.source.clock.stage = "pairs"
-    skeleton.separate([Query(x, y, (variables,), smallest=rest, largest=rest) for x, y in pairs])
+    queries = [Query(x, y, (variables,), smallest=rest, largest=rest) for x, y in pairs]
+    for ends, finding in zip(pairs, skeleton.separate(queries), strict=True):
+        if not finding.all_skipped:
+            skeleton.untested.discard(ends)
+        elif ends in dependent:
+            skeleton.unseparated[ends] = dependent[ends]
+        else:
+            del skeleton.unseparated[ends]
+            skeleton.untested.add(ends)
     skeleton.join_unseparated()
 
 
@@ -29,28 +43,33 @@ def separate_by_blankets(skeleton: Skeleton) -> Blankets:
     source = skeleton.source
     blankets: Blankets = {node: set() for node in source.variables}
     source.clock.stage = "growing blankets"
-    grow(skeleton, blankets)
+    admitted = grow(skeleton, blankets)
     source.clock.stage = "shrinking blankets"
     shrink(skeleton, blankets)
     edges = _propose(skeleton, (pair(x, y) for x in blankets for y in blankets[x]))
     skeleton.separate([_given_blanket(skeleton, x, y, blankets[x]) for x, y in edges])
     edges = [ends for ends in edges if ends in skeleton.unseparated]
     skeleton.separate([_given_blanket(skeleton, y, x, blankets[y]) for x, y in edges])
+    for ends, weakest in skeleton.unseparated.items():
+        if weakest == NOT_ASKED:  # neither whole blanket allowed a test
+            skeleton.unseparated[ends] = admitted.get(ends, NOT_ASKED)
+    skeleton.untested -= {*skeleton.unseparated, *skeleton.separators}
     skeleton.join_unseparated()
     return blankets
 
 
-def grow(skeleton: Skeleton, blankets: Blankets) -> None:
+def grow(skeleton: Skeleton, blankets: Blankets) -> dict[Pair, Weakest]:
     """Each node takes in its strongest dependent, given its blanket, until there is none.
 
     A candidate that is found independent is not asked again before the others are through
     (Borboudakis and Tsamardinos 2019). A newcomer is the strongest of n - 1, so it is tested at
-    the level alpha / (n - 1) (Bonferroni).
+    the level alpha / (n - 1) (Bonferroni). Returns the test that admitted each.
     """
     source = skeleton.source
     log_level = source.log_alpha - log(max(len(blankets) - 1, 1))
     candidates = {x: _outside(blankets, x) for x in blankets}
     asking_all = set(blankets)  # the nodes whose candidates are all that is outside their blanket
+    admitted = {}
     while candidates and source.clock.tick():
         for x, log_ps in _ask(skeleton, blankets, candidates).items():
             ranked = sorted((log_p, y) for y, log_p in log_ps.items() if log_p <= log_level)
@@ -59,13 +78,16 @@ def grow(skeleton: Skeleton, blankets: Blankets) -> None:
                 del candidates[x]
                 continue
             if dependent:
-                blankets[x].add(dependent[0])
+                log_p, newcomer = ranked[0]
+                admitted[pair(x, newcomer)] = Weakest(tuple(sorted(blankets[x])), log_p)
+                blankets[x].add(newcomer)
             if len(dependent) > 1:
                 candidates[x] = dependent[1:]
                 asking_all.discard(x)
             else:
                 candidates[x] = _outside(blankets, x)
                 asking_all.add(x)
+    return admitted
 
 
 def shrink(skeleton: Skeleton, blankets: Blankets) -> None:
@@ -91,14 +113,18 @@ def _ask(
     skeleton: Skeleton, blankets: Blankets, others: dict[str, list[str]]
 ) -> dict[str, dict[str, float]]:
     """The log p of each node and its others, given its blanket, where a test can be run."""
+    marginals = skeleton.marginals
     answers: dict[str, dict[str, float]] = {x: {} for x in others}
     for x in others:
         if not blankets[x]:
-            answers[x] = {y: skeleton.marginals.of(x, y) for y in others[x]}
+            testable = (y for y in others[x] if pair(x, y) not in marginals.untestable)
+            answers[x] = {y: marginals.of(x, y) for y in testable}
     asked = [(x, y) for x in others if blankets[x] for y in others[x]]
     queries = [_given_blanket(skeleton, x, y, blankets[x]) for x, y in asked]
     findings = skeleton.source.search(queries)
     for (x, y), found in zip(asked, findings, strict=True):
+        if found.all_skipped and pair(x, y) in skeleton.unseparated:
+            skeleton.untested.add(pair(x, y))
         if found.given is None:
             continue
         answers[x][y] = found.log_p
@@ -117,7 +143,7 @@ def _propose(skeleton: Skeleton, pairs: Iterable[Pair]) -> list[Pair]:
     """Start over from these edges: that a pair is independent given nothing does not count."""
     forbidden = skeleton.source.knowledge.forbidden_edges()
     proposed = sorted({*pairs, *skeleton.required}.difference(forbidden))
-    skeleton.unseparated = dict.fromkeys(proposed, Weakest((), -inf))
+    skeleton.unseparated = dict.fromkeys(proposed, NOT_ASKED)
     for ends in proposed:
         skeleton.separators.pop(ends, None)
     return proposed

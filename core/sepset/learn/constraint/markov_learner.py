@@ -46,7 +46,7 @@ def _blanket(source: Source, context: Context, max_depth: int | None) -> Skeleto
         for node in ends:
             members = ", ".join(sorted(blankets.get(node, ()))) or "empty"
             notes.append(f"The blanket of {node} is {members}.")
-    if source.ledger.skipped:
+    if source.ledger.skipped > len(skeleton.marginals.untestable):
         source.warnings.append(
             "Some blankets grew too large to test on these rows, so edges may be missing. "
             "mn-l1 needs fewer rows."
@@ -61,11 +61,13 @@ def _pairwise(source: Source) -> Skeleton:
             "Use --method blanket."
         )
     skeleton = Skeleton(source)
+    skipped_before = source.ledger.skipped
     separate_pairwise(skeleton)
-    if source.ledger.skipped:
+    skipped = source.ledger.skipped - skipped_before
+    if skipped:
         source.warnings.append(
-            f"{source.ledger.skipped:,} pair(s) could not be tested given all the rest, and keep "
-            "their edges. Use --method blanket."
+            f"{skipped:,} pair(s) could not be tested given all the rest. Those that are dependent "
+            "given nothing keep their edges, which may be indirect. Use --method blanket."
         )
     return skeleton
 

@@ -44,6 +44,8 @@ class Skeleton:
         source.clock.stage = "depth 0"
         self.marginals = source.screen()
 
+        self.untested: set[Pair] = set(self.marginals.untestable)
+        """The pairs that no test could show to be dependent or independent. They get no edge."""
         self.separators: dict[Pair, Separator] = {}
         """Those found so far, without the many empty ones, which `marginals` holds."""
         self.unseparated: dict[Pair, Weakest] = self._marginally_unseparated()
@@ -55,6 +57,7 @@ class Skeleton:
             self.unseparated[ends] = Weakest((), self.marginals.of(*ends))
         for ends in source.knowledge.forbidden_edges():
             self.unseparated.pop(ends, None)
+        self.untested -= {*self.required, *source.knowledge.forbidden_edges()}
 
     def _marginally_unseparated(self) -> dict[Pair, Weakest]:
         """The dependent pairs, and those that the time limit left untested."""
@@ -64,7 +67,11 @@ class Skeleton:
             self.source.warnings.append("Too many pairs went untested to draw. They are left out.")
         else:
             unseparated |= untested
-        return {ends: Weakest((), log_p) for ends, log_p in self.marginals.where(unseparated)}
+        return {
+            ends: Weakest((), log_p)
+            for ends, log_p in self.marginals.where(unseparated)
+            if ends not in self.untested
+        }
 
     def neighbours(self, nodes: Iterable[str] | None = None) -> dict[str, Pool]:
         """The neighbours of these nodes, or of all: a snapshot, which later edits leave alone."""
@@ -81,6 +88,7 @@ class Skeleton:
             if self.source.separates(finding) and ends not in self.required:
                 self.separators[ends] = Separator(finding.given, finding.log_p, query.covered)
                 self.unseparated.pop(ends, None)
+                self.untested.discard(ends)
                 if self.graph.adjacent(*ends):
                     self.graph.remove_edge(*ends)
             elif ends in self.unseparated and finding.log_p > self.unseparated[ends].log_p:
