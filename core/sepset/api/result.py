@@ -124,7 +124,7 @@ def load(source: GraphLike) -> Result:
     if isinstance(source, Graph):
         return Result(source)
     if is_readable(source):
-        return Result.of(read_result(source))
+        return load(read_result(source))
     if _is_networkx(source):
         return Result(from_networkx(cast("nx.Graph[Any]", source)))
     raise TypeError(

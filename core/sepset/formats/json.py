@@ -115,7 +115,22 @@ def _from_document(document: dict[str, Any]) -> ResultData:
             raise InputError(
                 f"its {key!r} holds NaN, an infinity or half a character. Remove that."
             )
-    return ResultData(graph, report, separators, model)
+    if "not_holding" not in document:
+        return ResultData(graph, report, separators, model)
+    return VerdictData(
+        graph,
+        report,
+        not_holding=[_witness(record, graph) for record in document["not_holding"]],
+        not_implied=[_witness(record, graph) for record in document["not_implied"]],
+        exhaustive=document.get("exhaustive") is True,
+    )
+
+
+def _witness(record: dict[str, Any], graph: Graph) -> Witness:
+    x, y, given = (tuple(_names(record[key], key)) for key in ("x", "y", "given"))
+    require_known([*x, *y, *given], graph.nodes, "in a witness")
+    p, p_adjusted = (float(record[key]) if key in record else None for key in ("p", "p_adjusted"))
+    return Witness(x, y, given, p, p_adjusted)
 
 
 def _names(value: Any, key: str) -> list[str]:

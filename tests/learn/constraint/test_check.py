@@ -108,3 +108,13 @@ def test_a_graph_that_does_not_fit(refused, write, content, cause):
 def test_too_many_statements_are_refused():
     with pytest.raises(sepset.InputError, match="--method local"):
         sepset.check_faithful(noisy_sample(0, nodes=30), method="all")
+
+
+def test_a_saved_verdict_opens_with_its_witnesses(folder):
+    frame = noisy_sample(0, "gaussian", rows=150)
+    verdict = sepset.check_faithful(frame, graph=sepset.Graph(frame))
+    verdict.save("verdict.json")
+    opened = sepset.load("verdict.json")
+    assert not opened.representation
+    assert opened.not_holding == verdict.not_holding
+    assert opened.to_json() == verdict.to_json()
