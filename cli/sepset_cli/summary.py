@@ -11,6 +11,7 @@ Line = tuple[str, str]
 
 _EDGE_WORDS = {"-->": "directed", "---": "undirected", "<->": "bidirected"}
 _NOT_PHASES = ("total", "skipped", "by_depth", "sgs_worst_case")
+_MOST_LOST = 5
 _MOST_WRITTEN_OUT = 10**12  # a larger count is written with an exponent
 
 
@@ -43,7 +44,14 @@ def _details(report: sepset.Report, variables: int) -> Iterator[Line]:
         drawn = report["bootstrap"]
         kept = f"the graph holds the edges of at least {drawn['threshold']:.0%} of them"
         yield "bootstrap", f"{drawn['resamples']:,} resamples; {kept}"
+        if drawn.get("lost"):
+            yield "lost", _lost_edges([f"{edge['from']} - {edge['to']}" for edge in drawn["lost"]])
     yield "time", "read {read:.3f} s, learn {learn:.3f} s".format(**report["seconds"])
+
+
+def _lost_edges(edges: list[str]) -> str:
+    more = f" and {len(edges) - _MOST_LOST:,} more" if len(edges) > _MOST_LOST else ""
+    return f"{', '.join(edges[:_MOST_LOST])}{more}: found on all rows, but in too few resamples"
 
 
 def _tested_rows(report: sepset.Report) -> Iterator[Line]:

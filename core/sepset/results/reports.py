@@ -133,6 +133,7 @@ class BootstrapReport(TypedDict):
     threshold: float
     seed: int
     edges: list[EdgeShares]
+    lost: NotRequired[list[EdgeShares]]  # in the graph of all rows, but not in the consensus
 
 
 class SourceReport(TypedDict, total=False):

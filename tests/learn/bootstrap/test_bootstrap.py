@@ -48,8 +48,34 @@ def test_the_consensus_counts_edges_and_directions():
     texts = ["A --> B, B --> C", "A --> B, A --- C", "B --> A, B --> C", "A --- B"]
     tally = Tally([graph(text, "ABC") for text in texts])
     assert tally.shares("A", "B") == {"frequency": 1, "forward": 0.5, "backward": 0.25}
-    assert tally.consensus(0.5, Knowledge()) == graph("A --> B, B --> C")
-    assert tally.consensus(0.6, Knowledge()) == graph("A --> B", "ABC")
+    assert tally.consensus(0.5, Knowledge()) == graph("A --- B, B --> C")
+    assert tally.consensus(0.6, Knowledge()) == graph("A --- B", "ABC")
+
+
+@pytest.mark.parametrize(
+    ("votes", "agreed"),
+    [
+        ({"A --> B": 4, "B --> A": 3, "A --- B": 3}, "A --- B"),
+        ({"A --> B": 11, "B --> A": 9}, "A --- B"),
+        ({"B --> A": 6, "A --> B": 4}, "B --> A"),
+        ({"A o-> B": 4, "A <-> B": 3, "A o-o B": 3}, "A o-> B"),
+        ({"A o-> B": 4, "B o-> A": 3, "A o-o B": 3}, "A o-o B"),
+    ],
+)
+def test_an_arrowhead_needs_a_clear_majority(votes, agreed):
+    graphs = [graph(text, "AB") for text, count in votes.items() for _ in range(count)]
+    assert Tally(graphs).consensus(0.5, Knowledge()) == graph(agreed, "AB")
+
+
+def test_an_edge_that_the_consensus_lacks_is_listed(cli):
+    noisy_sample(0, "gaussian", rows=150).to_csv("weak.csv", index=False)
+    done = cli("pc weak.csv --bootstrap 10 --subsample 0.3 --threshold 0.9 --jobs 1 -o g.json")
+    consensus = sepset.load("g.json")
+    lacking = set(sepset.pc("weak.csv").graph.pairs()) - set(consensus.graph.pairs())
+    lost = consensus.report["bootstrap"]["lost"]
+    assert lacking
+    assert {tuple(sorted((edge["from"], edge["to"]))) for edge in lost} == lacking
+    assert "{from} - {to}".format(**lost[0]) in done.stderr
 
 
 def test_the_consensus_has_no_cycle():

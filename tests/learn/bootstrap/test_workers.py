@@ -2,6 +2,8 @@
 
 import os
 import signal
+from concurrent.futures import Future
+from contextlib import nullcontext
 
 import pytest
 from loky import BrokenProcessPool
@@ -31,3 +33,29 @@ def test_workers_that_keep_dying_get_one_message(monkeypatch):
     monkeypatch.setattr("loky.ProcessPoolExecutor.submit", broken)
     with pytest.raises(InputError, match="fewer --jobs"):
         workers.run_all(max, 6, 2, None, Clock())
+
+
+def lossy_cluster(losses):
+    """Stands in for Dask, which answers with a task's key if the result was lost on the way."""
+
+    def connect(task, _):
+        def submit(number):
+            future = Future()
+            is_lost = number == 2 and losses and losses.pop()
+            future.set_result("call-2f6a" if is_lost else task(number, Clock()))
+            return future
+
+        return nullcontext(submit)
+
+    return connect
+
+
+def test_a_lost_result_is_computed_again(monkeypatch):
+    monkeypatch.setattr(workers, "_cluster", lossy_cluster([True, True]))
+    assert workers.run_all(lambda n, _: n * n, 4, 1, "mock", Clock()) == [0, 1, 4, 9]
+
+
+def test_a_result_that_keeps_being_lost_gets_one_message(monkeypatch):
+    monkeypatch.setattr(workers, "_cluster", lossy_cluster([True] * 3))
+    with pytest.raises(InputError, match="lost the result"):
+        workers.run_all(lambda n, _: n * n, 4, 1, "mock", Clock())

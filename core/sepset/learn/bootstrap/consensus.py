@@ -6,11 +6,14 @@ from statistics import fmean
 from typing import cast
 
 from sepset.base.rounding import rounded
-from sepset.graph.graph import CIRCLE, MARKS_OF_TYPE, TAIL, Edge, Graph, Pair, pair
+from sepset.graph.graph import ARROW, CIRCLE, TAIL, Edge, Graph, Mark, Pair, pair
 from sepset.graph.knowledge import Knowledge
 from sepset.graph.paths import closes_cycle
 from sepset.graph.patterns import is_pattern
 from sepset.results.reports import EdgeShares
+
+CLEAR_MAJORITY = 0.6
+"""The share of the graphs with an edge that must agree on an arrowhead."""
 
 
 class Tally:
@@ -37,10 +40,10 @@ class Tally:
         return {key: rounded(count / len(self._graphs), 4) for key, count in counts.items()}
 
     def records(self) -> list[EdgeShares]:
-        return [
-            cast(EdgeShares, {"from": a, "to": b, **self.shares(a, b)})
-            for a, b in sorted(self._forms)
-        ]
+        return [self.record(a, b) for a, b in sorted(self._forms)]
+
+    def record(self, a: str, b: str) -> EdgeShares:
+        return cast(EdgeShares, {"from": a, "to": b, **self.shares(a, b)})
 
     def sentence(self, a: str, b: str) -> str:
         shares = self.shares(a, b)
@@ -51,16 +54,16 @@ class Tally:
         return text + "."
 
     def consensus(self, threshold: float, knowledge: Knowledge) -> Graph:
-        """Each frequent edge in its commonest form. Surer arrows go first, and make no cycle."""
+        """Each frequent edge, with the marks of a clear majority. No arrow makes a cycle."""
         kind = self._kind if self._kind in ("undirected", "pag") else "pdag"
         graph = Graph(self._graphs[0].nodes, kind=kind)
         undecided = CIRCLE if kind == "pag" else TAIL
-        for a, b, edge_type in self._surest_first(threshold, knowledge):
-            forms = self._forms[pair(a, b)]
-            tied = forms[Edge(a, b, edge_type)] == forms[Edge(b, a, edge_type)]
-            cyclic = edge_type == "-->" and closes_cycle(graph, a, b)
-            if not (tied or cyclic):
-                graph.join(a, b, *MARKS_OF_TYPE[edge_type])
+        for a, b, _ in self._surest_first(threshold, knowledge):
+            at_a = self._agreed_mark(b, a, undecided)
+            at_b = self._agreed_mark(a, b, undecided)
+            cyclic = (at_a, at_b) == (TAIL, ARROW) and closes_cycle(graph, a, b)
+            if not cyclic:
+                graph.join(a, b, at_a, at_b)
             elif not knowledge.objection(b, a):
                 graph.join(a, b, undecided, undecided)
         if kind == "undirected":
@@ -72,6 +75,12 @@ class Tally:
     def annotate(self, graph: Graph) -> None:
         for a, b, _ in graph.edges:
             graph.attributes(a, b).update(self.shares(a, b))
+
+    def _agreed_mark(self, a: str, b: str, undecided: Mark) -> Mark:
+        """The mark at b on which a clear majority of the graphs with this edge agree."""
+        marks = Counter(graph.mark(a, b) for graph in self._graphs if graph.adjacent(a, b))
+        [(commonest, votes)] = marks.most_common(1)
+        return commonest if votes / marks.total() >= CLEAR_MAJORITY else undecided
 
     def _surest_first(self, threshold: float, knowledge: Knowledge) -> list[Edge]:
         """The commonest form of each frequent edge. Required arrows lead, and ties go by name."""

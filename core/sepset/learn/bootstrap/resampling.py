@@ -16,7 +16,10 @@ from sepset.graph.patterns import extension
 from sepset.learn.bootstrap.consensus import Tally
 from sepset.learn.bootstrap.workers import run_all
 from sepset.learn.context import Context, Learner
+from sepset.results.reports import EdgeShares
 from sepset.results.result import ResultData
+
+MOST_NAMED = 10
 
 
 class Resampling(NamedTuple):
@@ -61,10 +64,25 @@ def bootstrap(
     }
     if not graphs:
         return
-    _take_consensus(result, tally.consensus(plan.threshold, context.knowledge))
+    consensus = tally.consensus(plan.threshold, context.knowledge)
+    lost = [tally.record(a, b) for a, b, _ in result.graph.edges if not consensus.adjacent(a, b)]
+    result.report["bootstrap"]["lost"] = sorted(lost, key=lambda edge: -edge["frequency"])
+    if lost:
+        result.report["warnings"].append(_lost_warning(result.report["bootstrap"]["lost"]))
+    _take_consensus(result, consensus)
     tally.annotate(result.graph)
     for (a, b), notes in context.notes.items():
         notes[:] = [tally.sentence(a, b), *(f"On all rows: {note}" for note in notes)]
+
+
+def _lost_warning(lost: list[EdgeShares]) -> str:
+    shown = [f"{e['from']} - {e['to']} ({e['frequency']:.0%})" for e in lost[:MOST_NAMED]]
+    more = ", and more under the report's bootstrap.lost" if len(lost) > MOST_NAMED else ""
+    return (
+        f"The consensus lacks {len(lost):,} edge(s) that all the rows together give: "
+        f"{', '.join(shown)}{more}. So few of the resamples had them. A weak edge may still be "
+        "real; a lower --threshold keeps more."
+    )
 
 
 def _take_consensus(result: ResultData, consensus: Graph) -> None:

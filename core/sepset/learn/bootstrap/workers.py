@@ -3,8 +3,11 @@
 import os
 import signal
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from operator import call
 from threading import Thread
@@ -24,6 +27,14 @@ POLL_SECONDS = 0.02
 PARENT_POLL_SECONDS = 0.2
 MOST_IN_FLIGHT = 2000  # enough to keep a cluster busy; each one takes memory, and is polled
 MOST_POOLS = 3  # a worker that dies this often will die again
+MOST_LOSSES = 3  # of one task's result
+
+
+@dataclass
+class _Finished:
+    """A task's result. For one that a worker's death lost, Dask may hand back just its key."""
+
+    result: Any
 
 
 def run_all(task: Task[T], count: int, cores: int, scheduler: str | None, clock: Clock) -> list[T]:
@@ -31,18 +42,24 @@ def run_all(task: Task[T], count: int, cores: int, scheduler: str | None, clock:
     if scheduler is None and cores == 1:
         return _run_here(task, count, clock)
     results: dict[int, T] = {}
+    wrapped = partial(_finish, task)
     if scheduler:
-        with _cluster(task, scheduler) as submit:
+        with _cluster(wrapped, scheduler) as submit:
             _collect(submit, count, clock, results)
     else:
-        _run_on_cores(task, count, cores, clock, results)
+        _run_on_cores(wrapped, count, cores, clock, results)
     return [results[number] for number in sorted(results)]
+
+
+def _finish(task: Task[T], number: int, clock: Clock) -> _Finished:
+    return _Finished(task(number, clock))
 
 
 def _collect(submit: Submit, count: int, clock: Clock, results: dict[int, T]) -> None:
     """Add the results that are still missing, until all are there or the time is up."""
     waiting = (number for number in range(count) if number not in results)
     in_flight: dict[int, Any] = {}
+    losses: Counter[int] = Counter()
     while len(results) < count and clock.tick(len(results), count):
         time.sleep(POLL_SECONDS)
         # An interrupted call could keep one of the pool's locks, and its shutdown would hang.
@@ -52,11 +69,21 @@ def _collect(submit: Submit, count: int, clock: Clock, results: dict[int, T]) ->
                     in_flight[number] = submit(number)
             finished = [number for number, future in in_flight.items() if future.done()]
         for number in finished:
-            results[number] = in_flight.pop(number).result()
+            answer = in_flight.pop(number).result()
+            if isinstance(answer, _Finished):
+                results[number] = answer.result
+                continue
+            losses[number] += 1
+            if losses[number] == MOST_LOSSES:
+                raise InputError(
+                    f"The cluster lost the result of one resample {MOST_LOSSES} times. Check that "
+                    "its workers stay up, and have enough memory."
+                )
+            in_flight[number] = submit(number)
 
 
 def _run_on_cores(
-    task: Task[T], count: int, cores: int, clock: Clock, results: dict[int, T]
+    task: Task[_Finished], count: int, cores: int, clock: Clock, results: dict[int, T]
 ) -> None:
     """A worker's death breaks its whole pool, so a new pool takes over what is missing."""
     from loky import BrokenProcessPool
