@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from sepset.base.arrays import Vector
+
 DerivationKind = Literal["copy", "function", "sum", "one-hot"]
+
+FEWEST_WITNESSES = 20
 
 
 @dataclass(frozen=True)
@@ -20,3 +24,8 @@ class Derivation:
     sources: tuple[str, ...]
     kind: DerivationKind
     description: str  # a plain phrase, such as "change = w1 - w0"
+
+
+def witnesses(counts: Vector) -> float:
+    """The rows without a column's commonest value, which any guess would get right."""
+    return float(counts.sum() - counts.max())

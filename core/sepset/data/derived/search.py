@@ -1,14 +1,24 @@
 """The search for derived columns."""
 
 from sepset.data.derived.derivation import Derivation
+from sepset.data.derived.functions import find_functions
+from sepset.data.derived.numbers import numeric_columns
+from sepset.data.derived.relations import find_relations
+from sepset.data.derived.sums import solved
 from sepset.data.table import Table
-from sepset.data.twins import twins
 
 
 def find_derivations(table: Table) -> list[Derivation]:
-    """Each derived column once, and none from itself. A source may itself be derived."""
-    return [
-        Derivation(copy, (source,), "copy", f"{copy} is a copy of {source}")
-        for source, *copies in twins(table.columns)
-        for copy in copies
-    ]
+    """Each derived column once, by name, and none from itself. A source may itself be derived."""
+    columns = table.varying()
+    if len(columns) < 2:
+        return []
+    functions = find_functions(table) if table.has_real_rows else []
+    known = {derivation.column: derivation for derivation in functions}
+    copies = {derivation.column for derivation in functions if derivation.kind == "copy"}
+    numeric = numeric_columns([column for column in columns if column.name not in copies])
+    for relation in find_relations(numeric, table) if len(numeric) > 1 else []:
+        derivation = solved(relation, table, known)
+        if derivation:
+            known[derivation.column] = derivation
+    return [known[name] for name in sorted(known)]

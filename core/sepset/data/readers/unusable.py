@@ -18,6 +18,7 @@ SAMPLED_LABELS = 200  # enough to tell what most of a column looks like
 # Dates as yyyymmdd, and Unix time in seconds and in milliseconds.
 _TIMESTAMP_RANGES = (19000101, 21001231), (5e8, 4e9), (5e11, 4e12)
 _BELOW_ANY_TIMESTAMP = 1e7
+EXPECTED_TIES = 20  # a measurement that should have so many has none with a chance of exp(-20)
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt|[+-]\d\d:?\d\d)?"
@@ -30,7 +31,9 @@ _PERIOD = re.compile(rf"{_TIME}|\d{{4}}-(\d\d|[qw]\d+)|{_MONTH}[- ]\d{{2,4}}", r
 _DATE_NAME = re.compile(r"date|timestamp|epoch|(^|[\W_])(time|day|at)$", re.IGNORECASE)
 _ID_NAME = re.compile(r"(^|[\W_])(uu|gu)?id$|^id[\W_]|(?-i:[a-z]I[dD])$", re.IGNORECASE)
 _KEY_NAME = re.compile(
-    r"(^|[\W_])(key|no|nr|code)\.?$|^(#|index|row|case|subject|patient|record)$", re.IGNORECASE
+    r"(^|[\W_])(key|no|nr|code)\.?$|^(#|index|seqn?|serial|pid)$"
+    r"|^(row|case|subj|subject|patient|record|participant|respondent)[\W_]?(id|no|num|number)?$",
+    re.IGNORECASE,
 )
 
 
@@ -83,7 +86,7 @@ def _exact_numbers(words: Words, na_values: NaValues) -> Numbers | None:
 
 
 def _judge_numbers(name: str, values: Numbers, weights: Numbers | None) -> str | None:
-    """Distinct whole numbers are often measurements, so it takes a name or an unbroken count."""
+    """Distinct whole numbers may be measurements, so it takes a name, or too little room."""
     if not is_whole(values):
         return None
     present = ~np.isnan(values)
@@ -100,8 +103,11 @@ def _judge_numbers(name: str, values: Numbers, weights: Numbers | None) -> str |
         return "date"
     if _ID_NAME.search(name):
         return "identifier" if len(np.unique(values)) > MOST_NUMERIC_LEVELS else None
-    if len(values) > MOST_NUMERIC_LEVELS and (
-        high - low + 1 == len(values) or _KEY_NAME.search(name)
-    ):
+    # As with birthdays: n measurements among r values should have n (n - 1) / 2r ties or more.
+    room = high - low + 1
+    is_crowded = room == len(values) or cases * (cases - 1) / (2 * room) >= EXPECTED_TIES
+    if room < cases:
+        return None
+    if len(values) > MOST_NUMERIC_LEVELS and (is_crowded or _KEY_NAME.search(name)):
         return "identifier" if len(np.unique(values)) == cases else None
     return None
