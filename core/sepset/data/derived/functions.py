@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from sepset.base.arrays import Vector
 from sepset.data.derived.derivation import FEWEST_WITNESSES, Derivation, witnesses
-from sepset.data.derived.screening import possible_functions
+from sepset.data.derived.screening import floor, possible_sources, still_possible
 from sepset.data.table import Column, Table
 
 Codes = NDArray[np.intp]
 
+FEW_SOURCES = 3  # for which a second screening does not pay
 CHANCE = 1e-6  # of any finding at all, among independent columns
 ROUNDING_SHARE = 0.02  # of the variance of a column's ranks, that rounding may account for
 
@@ -23,9 +24,7 @@ class _Ranked:
     """A column as indices into its sorted values or its levels, with -1 for a gap."""
 
     codes: Codes
-    distinct: int
-    present: int  # counting weights
-    witnesses: float
+    counts: Vector  # of each index
 
 
 def find_functions(table: Table) -> list[Derivation]:
@@ -39,20 +38,25 @@ def find_functions(table: Table) -> list[Derivation]:
         return _ranked(table.column(name), weights)
 
     found = []
-    for source, target in possible_functions(columns):
-        if ranked(target.name).witnesses < FEWEST_WITNESSES:
+    for target, indices in possible_sources(columns):
+        of_target = ranked(target.name)
+        if witnesses(of_target.counts) < FEWEST_WITNESSES:
             continue
-        x, y = ranked(source.name).codes, ranked(target.name).codes
-        both = (x >= 0) & (y >= 0)
-        if 2 * table.count(both) < ranked(target.name).present:
-            continue  # most of the target is its own
-        judge = _function_of_number if source.levels is None else _function_of_levels
-        derivation = judge(source, target, x[both], y[both], weights[both], needed_surprise)
-        if derivation:
-            found.append(derivation)
+        sources = [columns[i] for i in indices]
+        if len(sources) > FEW_SOURCES:
+            sources = still_possible(target, of_target.codes == of_target.counts.argmax(), sources)
+        for source in sources:
+            x, y = ranked(source.name).codes, of_target.codes
+            both = (x >= 0) & (y >= 0)
+            if 2 * table.count(both) < of_target.counts.sum():
+                continue  # most of the target is its own
+            judge = _function_of_number if source.levels is None else _function_of_levels
+            derivation = judge(source, target, x[both], y[both], weights[both], needed_surprise)
+            if derivation:
+                found.append(derivation)
 
-    def fineness(name: str) -> tuple[int, int]:
-        return ranked(name).distinct, ranked(name).present
+    def fineness(name: str) -> tuple[int, float]:
+        return len(ranked(name).counts), ranked(name).counts.sum()
 
     names = {name for each in found for name in (each.column, *each.sources)}
     # Of equally fine columns, "log_wage" is named after "wage", and comes after it.
@@ -80,8 +84,7 @@ def _ranked(column: Column, weights: Vector) -> _Ranked:
     codes = column.values
     if column.levels is None:
         codes = np.where(present, np.unique(codes, return_inverse=True)[1], -1)
-    counts = np.bincount(codes[present], weights[present])
-    return _Ranked(codes, len(counts), round(counts.sum()), witnesses(counts))
+    return _Ranked(codes, np.bincount(codes[present], weights[present]))
 
 
 def _function_of_levels(
@@ -112,6 +115,8 @@ def _function_of_number(
     """
     counts = np.bincount(y, weights)
     if not _is_evident(counts, np.zeros(len(counts)), needed_surprise):
+        return None
+    if not np.isnan(floor(source)) and len(np.unique(y[x == 0])) > 1:
         return None
     lowest, highest = np.full(len(counts), x.max()), np.zeros(len(counts), x.dtype)
     np.minimum.at(lowest, y, x)

@@ -1,82 +1,120 @@
-"""A look at a few rows, which rules out nearly every pair of columns and never a true one."""
+"""A look at a few rows, which rules out nearly every pair of columns and never a true one.
+
+Rows are taken in threes: a, b and c. Each triple may meet a premise in a source, and show a
+violation in a target. If one triple does both, the target is no function of the source.
+
+    source   premise                       violation
+    levels   a and b are alike             a and b differ
+    numbers  b lies between a and c        b lies outside a and c, or only its level differs
+    numbers  a and b are at its `floor`    a and b differ
+"""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sepset.data.table import Column
 
-Flags = NDArray[np.bool_]
+Words = NDArray[np.uint64]  # words by columns, with a triple in each bit
+Rows = NDArray[np.int64]
 
-SCREENING_ROWS = 2048
-PAIRS_AT_ONCE = 1 << 18
+ROWS_FOR_NUMBERS = 512
+ROWS_FOR_LEVELS = 2048  # some of which are rare
+TELLING_ROWS = 256
+COLUMNS_AT_ONCE = 64
+PAIRS_AT_ONCE = 1 << 17
 _LARGE_PRIME = 2_654_435_761  # above any number of rows, so its multiples visit each row once
 
 
-def scattered_rows(rows: int, wanted: int) -> NDArray[np.int64]:
+def scattered_rows(rows: int, wanted: int) -> Rows:
     """Different rows from all over the table, since the first of a sorted file are all alike."""
     return np.arange(min(rows, wanted), dtype=np.int64) * _LARGE_PRIME % rows
 
 
-def possible_functions(columns: list[Column]) -> Iterator[tuple[Column, Column]]:
-    """The pairs (source, target) in which the screening rows let target be a function of source.
-
-    Rows are taken in threes: a, b and c. If a and b have the same level of the source, they must
-    agree on the target. If b lies between a and c on a number, it must do so on the target.
-    """
-    rows = scattered_rows(len(columns[0].values), SCREENING_ROWS)
-    rows = np.resize(rows, 64 * -(-len(rows) // 64) + 2)  # whole words of triples
-    numbers = [column for column in columns if column.levels is None]
-    categories = [column for column in columns if column.levels is not None]
-    differs, outside = [], []
-    if numbers:
-        a, b, c = _triples(numbers, rows)
-        lower, upper = np.minimum(a, c), np.maximum(a, c)
-        between = (lower < b) & (b < upper)
-        differs.append((a < b) | (a > b))  # which a gap never does
-        outside.append((b < lower) | (upper < b))
-    if categories:
-        a, b, c = _triples(categories, rows)
-        present = (a >= 0) & (b >= 0)
-        same = present & (a == b)
-        differs.append(present & (a != b))
-        outside.append(differs[-1] & (a == c))
-    targets = numbers + categories
-    if numbers:
-        yield from _never_together(numbers, between, targets, np.vstack(outside))
-    if categories:
-        yield from _never_together(categories, same, targets, np.vstack(differs))
+def floor(column: Column) -> float:
+    """A number's lowest value if most rows have it, as with amounts that are often 0. Else NaN."""
+    lowest = column.extremes[0]
+    return lowest if 2 * np.count_nonzero(column.values == lowest) > len(column.values) else np.nan
 
 
-def _triples(columns: list[Column], rows: NDArray[np.int64]) -> list[NDArray[np.float64]]:
+def possible_sources(columns: list[Column]) -> Iterator[tuple[Column, NDArray[np.intp]]]:
+    """Each column that may be a function of others, with their indices."""
+    has_levels = any(column.levels for column in columns)
+    wanted = ROWS_FOR_LEVELS if has_levels else ROWS_FOR_NUMBERS
+    premises, violations = _triples(columns, scattered_rows(len(columns[0].values), wanted))
+    step = PAIRS_AT_ONCE // len(columns) + 1
+    for start in range(0, len(columns), step):
+        targets, sources = _never_together(violations[:, start : start + step], premises)
+        targets += start
+        sources, targets = sources[sources != targets], targets[sources != targets]
+        for target in set(targets.tolist()):
+            yield columns[target], sources[targets == target]
+
+
+def still_possible(
+    target: Column, is_usual: NDArray[np.bool_], sources: list[Column]
+) -> list[Column]:
+    """A second look for a target that seldom varies, with an unusual value in every other row."""
+    usual, unusual = np.flatnonzero(is_usual), np.flatnonzero(~is_usual & ~target.missing)
+    halves = [rows[scattered_rows(len(rows), TELLING_ROWS)] for rows in (usual, unusual)]
+    rows = np.column_stack([np.resize(half, TELLING_ROWS) for half in halves]).ravel()
+    premises, violations = _triples([target, *sources], rows)
+    return [sources[i] for i in _never_together(violations[:, :1], premises[:, 1:])[1]]
+
+
+def _triples(columns: list[Column], rows: Rows) -> tuple[Words, Words]:
+    """The premises and the violations, with a word for ties and a word for order by turns."""
+    words = -(-len(rows) // 64)
+    rows = np.resize(rows, 64 * words + 2)
+    found = np.zeros((len(columns), 2, 2, words), np.uint64)
+    numbers = [i for i, column in enumerate(columns) if column.levels is None]
+    levels = [i for i, column in enumerate(columns) if column.levels is not None]
+    for indices, flags_of in (numbers, _flags_of_numbers), (levels, _flags_of_levels):
+        for start in range(0, len(indices), COLUMNS_AT_ONCE):
+            batch = indices[start : start + COLUMNS_AT_ONCE]
+            flags = flags_of([columns[i] for i in batch], rows)
+            found[batch] = np.packbits(flags, axis=-1).view(np.uint64).transpose(2, 0, 1, 3)
+    premises, violations = found.transpose(1, 3, 2, 0).reshape(2, 2 * words, len(columns))
+    return premises, violations
+
+
+def _flags_of_numbers(columns: list[Column], rows: Rows) -> NDArray[np.bool_]:
+    a, b, c = _in_threes(columns, rows)
+    floors = np.array([[floor(column)] for column in columns])
+    rises, falls = a < b, a > b  # neither, at a gap
+    rises_next, falls_next = b < c, b > c
+    alike = (a == floors) & (b == floors)
+    between = rises & rises_next | falls & falls_next
+    outside = rises & falls_next | falls & rises_next
+    return np.array([[alike, between], [rises | falls, outside]])
+
+
+def _flags_of_levels(columns: list[Column], rows: Rows) -> NDArray[np.bool_]:
+    a, b, c = _in_threes(columns, rows)
+    present = (a >= 0) & (b >= 0)
+    differs = present & (a != b)
+    return np.array([[present & (a == b), np.zeros_like(present)], [differs, differs & (a == c)]])
+
+
+def _in_threes(columns: list[Column], rows: Rows) -> list[NDArray[Any]]:
     values = np.array([column.values[rows] for column in columns])
     return [values[:, :-2], values[:, 1:-1], values[:, 2:]]
 
 
 def _never_together(
-    sources: list[Column], premises: Flags, targets: list[Column], violations: Flags
-) -> Iterator[tuple[Column, Column]]:
-    """The pairs for which no triple has both the source's premise and the target's violation."""
-    premise_words, violation_words = _words(premises), _words(violations)
-    step = PAIRS_AT_ONCE // len(targets) + 1
-    for start in range(0, len(sources), step):
-        clashes = premise_words[0, start : start + step, None] & violation_words[0]
-        source, target = np.divmod(np.flatnonzero(clashes == 0), len(targets))
-        source += start
-        word = 1
-        while word < len(premise_words):
-            # The fewer pairs are left, the more words of each are compared at once.
-            words = slice(word, word + 1 + SCREENING_ROWS // (len(source) + 1))
-            clashes = premise_words[words, source] & violation_words[words, target]
-            possible = ~clashes.any(axis=0)
-            source, target = source[possible], target[possible]
-            word = words.stop
-        for i, j in zip(source.tolist(), target.tolist(), strict=True):
-            if sources[i] is not targets[j]:
-                yield sources[i], targets[j]
-
-
-def _words(flags: Flags) -> NDArray[np.uint64]:
-    """Words by columns, with 64 triples in a word."""
-    return np.packbits(flags, axis=1).view(np.uint64).T.copy()
+    violations: Words, premises: Words
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The targets and the sources of the pairs that no triple rules out."""
+    clashes = violations[0, :, None] & premises[0]
+    clashes |= violations[1, :, None] & premises[1]
+    targets, sources = np.divmod(np.flatnonzero(clashes == 0), premises.shape[1])
+    word = 2
+    while word < len(premises):
+        # The fewer pairs are left, the more words of each are compared at once.
+        words = slice(word, word + 2 + 4096 // (len(sources) + 1))
+        possible = ~(violations[words, targets] & premises[words, sources]).any(axis=0)
+        targets, sources = targets[possible], sources[possible]
+        word = words.stop
+    return targets, sources
