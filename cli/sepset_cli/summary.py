@@ -84,7 +84,11 @@ def _tests(report: sepset.Report, variables: int) -> Iterator[Line]:
     yield "tests", f"{tests['total']:,}" + (f": {', '.join(phases)}" if phases else "")
     if tests["by_depth"]:
         yield "by depth", ", ".join(f"{depth}: {n:,}" for depth, n in enumerate(tests["by_depth"]))
-    why = " (too few rows or no variation; they neither add nor remove an edge)" if tests["skipped"] else ""
+    why = (
+        " (too few rows or no variation; they neither add nor remove an edge)"
+        if tests["skipped"]
+        else ""
+    )
     yield "skipped", f"{tests['skipped']:,}{why}"
     if tests["skeleton"]:
         yield "SGS worst", _share_of_worst_case(tests["skeleton"], variables)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sepset.base.arrays import Vector
 from sepset.base.errors import InputError, listed
+from sepset.data.gaps import dependent_gaps_warnings, with_gap_level
 from sepset.data.table import Column, Table
 from sepset.data.twins import twins_warnings
 
@@ -15,14 +16,18 @@ FEWEST_ROWS = 2  # with fewer, no column can vary
 
 
 def prepared(table: Table, *, missing: str, rank: bool) -> Table:
-    """`missing` is testwise, drop or refuse. `rank` turns numbers into their normal scores."""
+    """`missing` is testwise, level, drop or refuse. `rank` turns numbers into normal scores."""
     with_gaps = [column.name for column in table.columns if column.has_gaps]
     if with_gaps and missing == "refuse":
         raise InputError(
             f"{listed(with_gaps)} have missing cells. Fill them, or use --missing drop."
         )
+    if missing == "level":
+        table = replace(table, columns=[with_gap_level(column) for column in table.columns])
+    if with_gaps:
+        table = replace(table, warnings=[*table.warnings, *dependent_gaps_warnings(table)])
     if missing == "drop":
-        table = without_gaps(table)
+        table = _without_gaps(table)
     if rank:
         table.require_real_rows("--rank")
         columns = [_normal_scores(column, table.weights) for column in table.columns]
@@ -30,7 +35,7 @@ def prepared(table: Table, *, missing: str, rank: bool) -> Table:
     return table
 
 
-def without_gaps(table: Table) -> Table:
+def _without_gaps(table: Table) -> Table:
     """The complete rows, with a warning if that is not all of them."""
     is_complete = table.complete_rows()
     complete = table.count(is_complete)

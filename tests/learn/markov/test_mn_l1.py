@@ -134,7 +134,7 @@ def awkward_tables():
     yield numbers.assign(total=numbers.X0 + numbers.X1), "singular"
     yield noisy_sample(0, "gaussian", nodes=30, rows=12), "no more rows than columns"
     yield noisy_sample(0, nodes=30, rows=12), "no more rows than columns"
-    yield words.assign(V0=[None] * 7 + list(words.V0[7:])), "7 rows with missing"
+    yield words.assign(V0=[None] * 7 + list(words.V0[7:])), "7 missing cell(s) were imputed"
 
 
 @pytest.mark.parametrize(("frame", "warning"), list(awkward_tables()))

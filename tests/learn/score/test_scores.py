@@ -207,8 +207,8 @@ def test_degenerate_tables(learner):
     assert not learner(pd.DataFrame({"a": [1, 1, 1], "b": [2, 2, 2]})).graph.edges
     gaps = sample(0, "categorical", 5)
     gaps.iloc[:20, 0] = None
-    assert learner(gaps).graph == learner(gaps.dropna()).graph
-    assert learner(gaps).report["rows_dropped"] == 20
+    assert learner(gaps, missing="drop").graph == learner(gaps.dropna()).graph
+    assert learner(gaps, missing="drop").report["rows_dropped"] == 20
 
 
 @pytest.mark.parametrize("learner", [sepset.hybrid, sepset.k2])

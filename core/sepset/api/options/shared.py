@@ -69,9 +69,9 @@ class TableOptions:
         "DATA is the covariance or correlation matrix of so many rows.", default=None, least=4
     )
     missing: str = option(
-        "What to do about rows with gaps.",
+        "Gaps: use the rest of the row, make them a level, drop the row, or refuse.",
         default="testwise",
-        choices=["testwise", "drop", "refuse"],
+        choices=["testwise", "level", "drop", "refuse"],
     )
     rank: bool = option(
         "Replace skewed numbers by the normal scores of their ranks.", default=False

@@ -1,7 +1,6 @@
 """What both learners of log-linear models start from: the coded rows and the knowledge."""
 
 from sepset.base.errors import InputError, require_known
-from sepset.data.prepare import without_gaps
 from sepset.data.table import Table
 from sepset.graph.graph import Graph
 from sepset.graph.patterns import moral_graph
@@ -13,11 +12,12 @@ from sepset.learn.markov.objectives.exact import ExactLikelihood
 from sepset.learn.markov.objectives.gaussian import GaussianLikelihood
 from sepset.learn.markov.objectives.objective import Objective
 from sepset.learn.markov.objectives.pseudo import PseudoLikelihood
+from sepset.learn.score.gaps import complete
 from sepset.models.inference.elimination import Scope
 
 
 class LogLinearProblem:
-    """A table's complete rows, coded for a log-linear model.
+    """A table with its gaps filled, coded for a log-linear model.
 
     With `indicators`, each level has a feature that enters a model alone. Without, all the
     features over a set of variables enter together, as one factor.
@@ -25,7 +25,7 @@ class LogLinearProblem:
 
     def __init__(self, table: Table, context: Context, indicators: bool) -> None:
         self.context = context
-        self.table = without_gaps(table)
+        self.table = complete(table, context).table
         self.warnings = list(self.table.warnings)
         self.knowledge = context.knowledge.undirected(self.warnings)
         if not self.table.varying():

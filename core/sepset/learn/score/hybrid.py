@@ -44,18 +44,26 @@ class SparseCandidate:
         self._associates: dict[Family, list[int]] = {}
         self._tried_candidates = [EMPTY] * score.size
 
-    def run(self, order: list[int]) -> list[Bits]:
-        """Each node's parents. The first `order` must agree with the required arrows."""
+    def run(self, order: list[int], guess: list[Bits] | None = None) -> list[Bits]:
+        """Each node's parents. The first `order` must agree with the required arrows.
+
+        A `guess` at the parents need not obey the rules: it only suggests the first candidates.
+        """
         parents = self._rules.required_parents(order)
+        if guess:
+            order, parents = self.improve(order, guess)
         while self._score.clock.tick():
-            self.rounds += 1
-            candidates = self._restrict(parents)
-            order, found = self._maximise(order, candidates)
+            order, found = self.improve(order, parents)
             gain = self._score.total(found) - self._score.total(parents)
             if self.rounds > 1 and gain <= self._score.negligible:
                 break
             parents = found
         return parents
+
+    def improve(self, order: list[int], parents: list[Bits]) -> tuple[list[int], list[Bits]]:
+        """One round: a new order, and the parents that it gives."""
+        self.rounds += 1
+        return self._maximise(order, self._restrict(parents))
 
     def _restrict(self, parents: list[Bits]) -> list[Bits]:
         """Each node's candidates: its Markov blanket, and what it is most associated with."""

@@ -6,7 +6,6 @@ from typing import cast
 from sepset.base.bitsets import Bits
 from sepset.base.errors import InputError, listed, require_known
 from sepset.base.memory import collector_paused
-from sepset.data.prepare import without_gaps
 from sepset.data.table import Table
 from sepset.data.twins import twins
 from sepset.graph.graph import Graph
@@ -15,6 +14,8 @@ from sepset.graph.paths import topological_order
 from sepset.graph.patterns import class_of, is_pattern
 from sepset.independence.ledger import Ledger
 from sepset.learn.context import Context
+from sepset.learn.score.evidence import supported_parents
+from sepset.learn.score.gaps import complete
 from sepset.learn.score.hybrid import SparseCandidate
 from sepset.learn.score.k2 import k2_search
 from sepset.learn.score.local import LocalScore, Scoring
@@ -36,17 +37,18 @@ def learn_hybrid(
     dag: bool,
 ) -> ResultData:
     """The sparse candidate search. The result is the DAG if `dag`, and else its pattern."""
-    complete = without_gaps(table)
-    score = LocalScore(complete, scoring.or_named("auto"), context.clock, context.threads)
+    completion = complete(table, context)
+    score = LocalScore(completion.table, scoring.or_named("auto"), context.clock, context.threads)
     rules = Rules(score.names, context.knowledge, max_parents)
     search = SparseCandidate(score, rules, candidates, restarts, context.seed)
-    order = _order_by_knowledge(sorted(table.names), context.knowledge)
+    order = _order_by_knowledge(completion.order or sorted(table.names), context.knowledge)
     with collector_paused():
-        parents = search.run(score.nodes_named(order))
+        parents = search.run(score.nodes_named(order), completion.parents)
+    parents = supported_parents(completion.observed, score, parents, rules)
     for names in twins(score.columns):
         parents = move_edges_to_first_twin(parents, score.nodes_named(names), rules)
     details: Report = {"rounds": search.rounds, "tests": search.ledger.summary(len(table.names))}
-    return _result(complete, context, score, rules, parents, details, dag)
+    return _result(completion.table, context, score, rules, parents, details, dag)
 
 
 def learn_k2(
@@ -64,16 +66,19 @@ def learn_k2(
     else:
         order = _order_by_knowledge(table.names, context.knowledge)
     usual_score = "k2" if all(column.levels for column in table.varying()) else "bic"
-    complete = without_gaps(table)
-    score = LocalScore(complete, scoring.or_named(usual_score), context.clock, context.threads)
+    completion = complete(table, context)
+    score = LocalScore(
+        completion.table, scoring.or_named(usual_score), context.clock, context.threads
+    )
     rules = Rules(score.names, context.knowledge, max_parents)
     context.clock.stage = "choosing parents"
     parents = k2_search(score, rules, score.nodes_named(order))
+    parents = supported_parents(completion.observed, score, parents, rules)
     for ends, notes in context.notes.items():
         first, second = sorted(ends, key=order.index)
         notes.append(f"{first} comes before {second} in the order.")
     details: Report = {"order": order, "tests": Ledger().summary(len(table.names))}
-    return _result(complete, context, score, rules, parents, details, dag)
+    return _result(completion.table, context, score, rules, parents, details, dag)
 
 
 def _order_by_knowledge(names: list[str], knowledge: Knowledge) -> list[str]:

@@ -58,7 +58,7 @@ class LocalScore:
 
     def __init__(self, table: Table, scoring: Scoring, clock: Clock, threads: int = 1) -> None:
         self.columns = table.varying()
-        self._table = table
+        self.table = table
         self.names = [column.name for column in self.columns]
         self.size = len(self.columns)
         self.clock = clock
@@ -100,11 +100,15 @@ class LocalScore:
         if priors is None:
             return []
         return [
-            priors(np.bincount(column.values, self._table.weights), self._ess)
+            priors(np.bincount(column.values, self.table.weights), self._ess)
             if column.levels
             else []
             for column in self.columns
         ]
+
+    def on(self, table: Table) -> "LocalScore":
+        """The same score, with the same price of an edge, on another table."""
+        return LocalScore(table, Scoring(self._name, self._ess, self._edge_penalty), self.clock)
 
     def nodes_named(self, names: list[str]) -> list[int]:
         """The nodes with these names. A constant column is no node, and is passed over."""
@@ -173,7 +177,7 @@ class LocalScore:
     def describe(self, parents: Sequence[Bits]) -> ScoreReport:
         """What a report says about this DAG's score."""
         continuous = [column for column in self.columns if not column.levels]
-        marginals = [_marginal_log_likelihood(column, self._table) for column in continuous]
+        marginals = [_marginal_log_likelihood(column, self.table) for column in continuous]
         value = self.total(parents) + sum(marginals)
         report: ScoreReport = {
             "name": self._name,

@@ -1,0 +1,100 @@
+"""What the gaps themselves say: as a level of their own, or by where they fall."""
+
+from dataclasses import replace
+from math import log
+
+import numpy as np
+
+from sepset.base.arrays import Indices, Vector
+from sepset.data.table import Column, Table
+
+GAP_LEVEL = "(missing)"
+BANDS = 4  # a number is compared by its quartiles
+MOST_LEVELS = 64  # a column with more is no plain reason for a gap
+FALSE_ALARMS = 1e-4  # the chance of a warning if all gaps fall at random
+PLAIN_SHARE = 0.05  # of the entropy of the gaps, which the other column must explain
+ROWS_IN_A_CHUNK = 4096
+MOST_NAMED = 4
+
+
+def with_gap_level(column: Column) -> Column:
+    """A gap in a categorical column becomes one more level. No place in an order would suit it."""
+    if not column.levels or column.ordered or not column.has_gaps:
+        return column
+    name = GAP_LEVEL
+    while name in column.levels:
+        name = f"({name})"
+    values = np.where(column.missing, np.int16(len(column.levels)), column.values)
+    return replace(column, values=values, levels=(*column.levels, name))
+
+
+def dependent_gaps(table: Table) -> dict[str, str]:
+    """For each column whose gaps plainly depend on another's values, the one they depend on most.
+
+    Each pair has a G test of the gaps against the other's levels, with Bonferroni's correction.
+    """
+    gappy = [column for column in table.varying() if column.has_gaps]
+    others = [column for column in table.varying() if len(column.levels or ()) <= MOST_LEVELS]
+    if not gappy or not others:
+        return {}
+    surprise = log(len(gappy) * len(others) / FALSE_ALARMS)
+    strengths = np.zeros((len(others), len(gappy)))
+    for row, (gaps, sizes) in zip(strengths, _gaps_by_level(table, gappy, others), strict=True):
+        entropy = _entropy(gaps.sum(axis=1), sizes.sum())
+        explained = entropy - _entropy(gaps, sizes).sum(axis=1)
+        # Laurent and Massart (2000): chi-squared exceeds this with a chance below exp(-surprise).
+        df = len(sizes) - 1
+        critical = df + 2 * np.sqrt(df * surprise) + 2 * surprise
+        is_plain = (2 * explained > critical) & (explained > PLAIN_SHARE * entropy)
+        row[is_plain] = explained[is_plain].round(6)
+    return {
+        column.name: others[strength.argmax()].name
+        for column, strength in zip(gappy, strengths.T, strict=True)
+        if strength.any()
+    }
+
+
+def dependent_gaps_warnings(table: Table) -> list[str]:
+    found = [f"in {name!r} on {other!r}" for name, other in dependent_gaps(table).items()]
+    if not found:
+        return []
+    rest = f", and likewise in {len(found) - MOST_NAMED} more" if len(found) > MOST_NAMED else ""
+    return [
+        f"Gaps depend on other columns' values: {', '.join(found[:MOST_NAMED])}{rest}. The edges "
+        "of such a column may hold only for the rows that have it. If a gap is an answer, such as "
+        "'does not apply', use --missing level for categories, or --exclude the column."
+    ]
+
+
+def _gaps_by_level(
+    table: Table, gappy: list[Column], others: list[Column]
+) -> list[tuple[Vector, Vector]]:
+    """For each other column: gappy columns × its levels, the gaps; and the rows of each level."""
+    codes = [_banded(column) for column in others]
+    levels = [np.arange(own.max() + 1)[:, None] for own in codes]
+    weights = np.ones(table.rows) if table.weights is None else table.weights
+    counted = np.stack([*(column.missing for column in gappy), np.ones(table.rows, bool)])
+    counts = np.zeros((len(counted), sum(map(len, levels))))
+    for start in range(0, table.rows, ROWS_IN_A_CHUNK):
+        rows = slice(start, start + ROWS_IN_A_CHUNK)
+        indicators = np.concatenate([c[rows] == k for c, k in zip(codes, levels, strict=True)])
+        counts += (counted[:, rows] * weights[rows]) @ indicators.T.astype(np.float64)
+    blocks = np.split(counts, np.cumsum([len(k) for k in levels[:-1]]), axis=1)
+    return [(block[:-1], block[-1]) for block in blocks]
+
+
+def _banded(column: Column) -> Indices:
+    if column.levels:
+        return column.values
+    present = column.values[~column.missing]
+    cuts = np.quantile(present, np.arange(1, BANDS) / BANDS, method="lower")
+    return np.where(column.missing, -1, np.searchsorted(cuts, column.values)).astype(np.int8)
+
+
+def _entropy(gaps: Vector, rows: Vector) -> Vector:
+    """Minus the log-likelihood of so many gaps in so many rows, at their own rate."""
+    return _n_log_n(rows) - _n_log_n(gaps) - _n_log_n(rows - gaps)
+
+
+def _n_log_n(n: Vector) -> Vector:
+    return np.asarray(n * np.log(np.maximum(n, 1)))
