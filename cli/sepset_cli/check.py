@@ -69,11 +69,12 @@ def _text(verdict: sepset.Verdict) -> Iterator[str]:
     yield from _witnesses(
         verdict.not_implied,
         "The graph expects a dependence here, and the data shows none: an edge is needless, or "
-        "its effect is weak or cancelled."
+        "an effect is cancelled, or too weak to show in so many rows."
         if on_data
         else "These independences hold, but the graph does not imply them: it has a needless "
         "edge, or no such graph fits.",
     )
+    yield from _advice(report)
     if embedded:
         yield from _embedding(verdict)
     yield (
@@ -81,6 +82,8 @@ def _text(verdict: sepset.Verdict) -> Iterator[str]:
         f"{counts['dependences']:,} not) by method {report['method']}; "
         f"skipped {counts['skipped']:,}."
     )
+    if "together" in report:
+        yield from _together(report)
     if not verdict.exhaustive:
         yield "This check is partial: other statements may fail."
     if on_data:
@@ -93,6 +96,28 @@ def _text(verdict: sepset.Verdict) -> Iterator[str]:
     if report.get("may_be_embedded"):
         own = " without --graph" if report["graph"] == "given" else ""
         yield f"A DAG with hidden variables may fit. Try --embedded{own}."
+
+
+def _advice(report: sepset.Report) -> Iterator[str]:
+    """Each change once, beside the worst witness that asks for it."""
+    witness_of: dict[str, str] = {}
+    for mend in report.get("mends", ()):
+        edges = ", ".join(f"{a} {edge_type[1:]} {b}" for a, b, edge_type in mend["edges"])
+        witness_of.setdefault(f"{mend['action']} {edges}", mend["witness"])
+    if witness_of:
+        yield "To mend the worst witnesses, make one of these changes, and check again:"
+    for change, witness in witness_of.items():
+        yield f"    {change}  for {witness}"
+
+
+def _together(report: sepset.Report) -> Iterator[str]:
+    counts = report["together"]
+    yield f"Made {counts['tests']:,} more tests of a variable against several others together."
+    if counts["pairs_left_out"]:
+        yield (
+            f"Their bound left out {counts['pairs_left_out']:,} pairs of others. --method all "
+            "--max-depth K tries every set of up to K, on a table that is narrow enough."
+        )
 
 
 def _embedding(verdict: sepset.Verdict) -> Iterator[str]:

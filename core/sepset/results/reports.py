@@ -57,6 +57,21 @@ class StatementCounts(TypedDict):
     skipped: int
 
 
+class TogetherCounts(TypedDict):
+    """The tests of a variable against several others, and the pairs of others beyond the bound."""
+
+    tests: int
+    pairs_left_out: int
+
+
+class Mend(TypedDict):
+    """A witness, and the edges to add or to remove for it. Each is [from, to, type]."""
+
+    witness: str
+    action: str
+    edges: list[list[str]]
+
+
 class ScoreReport(TypedDict):
     """The score that a search raised, and its value for the result."""
 
@@ -169,6 +184,8 @@ class CheckReport(TypedDict, total=False):
 
     graph: str  # "given", or the learner that found it
     statements: StatementCounts
+    together: TogetherCounts
+    mends: list[Mend]
     hidden: list[str]
     may_be_embedded: bool
 

@@ -2,14 +2,17 @@
 
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from scipy import stats
 
 import reference
 import sepset
 from examples import GARDEN, LECTURE_1, LECTURE_2, dags, graph, noisy_sample
+from sepset.learn.constraint.together import combined_log_p
 
 METHODS = ["all", "local", "ordered", "pairwise"]
 
@@ -118,3 +121,71 @@ def test_a_saved_verdict_opens_with_its_witnesses(folder):
     assert not opened.representation
     assert opened.not_holding == verdict.not_holding
     assert opened.to_json() == verdict.to_json()
+
+
+def parity_table(causes, gaps=0.0):
+    """Fair coins, and Y, which is the parity of the first few."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(2, size=(1000, 6)), columns=list("ABCDEF"))
+    frame["Y"] = frame[list(causes)].sum(axis=1) % 2
+    return frame.map(["no", "yes"].__getitem__).mask(rng.random(frame.shape) < gaps)
+
+
+@pytest.mark.parametrize("method", ["local", "ordered"])
+@pytest.mark.parametrize(("causes", "gaps"), [("AB", 0), ("ACE", 0), ("BF", 0.1)])
+def test_a_dependence_on_several_together_is_found_and_mended(method, causes, gaps):
+    frame = parity_table(causes, gaps)
+    verdict = sepset.check_faithful(frame, graph=sepset.Graph(frame), method=method)
+    [witness] = verdict.not_holding
+    assert {*witness.x, *witness.y} == {*causes, "Y"}
+    mended = sepset.Graph(frame, map(tuple, verdict.report["mends"][0]["edges"]))
+    again = sepset.check_faithful(frame, graph=mended, method=method)
+    assert again.representation
+    assert again.report["mends"] == []  # each edge looks needless alone, and none is
+
+
+def test_groups_count_weighted_rows_and_obey_max_depth():
+    frame = parity_table("ACE")
+    counted = frame.value_counts().reset_index(name="n")
+    empty = sepset.Graph(frame)
+    found = sepset.check_faithful(counted, counts="n", graph=empty).not_holding
+    assert [{*w.x, *w.y} for w in found] == [set("ACEY")]
+    assert sepset.check_faithful(frame, graph=empty, max_depth=1).representation
+
+
+def test_many_faint_effects_add_up():
+    noise = np.random.default_rng(0).normal(size=(1000, 21))
+    uncorrelated, _ = np.linalg.qr(noise - noise.mean(axis=0))
+    frame = pd.DataFrame(uncorrelated).add_prefix("X")
+    frame["X0"] += 0.08 * uncorrelated[:, 1:].sum(axis=1)  # each has a z of 2.4
+    [witness] = sepset.check_faithful(frame, graph=sepset.Graph(frame)).not_holding
+    assert (witness.x, len(witness.y)) == (("X0",), 20)
+
+
+@given(st.lists(st.floats(1e-9, 1), min_size=1, max_size=30))
+def test_combined_p_values_match_scipy(p_values):
+    expected = stats.combine_pvalues(p_values).pvalue
+    assert np.exp(combined_log_p(np.log(p_values).tolist())) == pytest.approx(
+        expected, abs=0, rel=1e-6
+    )
+
+
+@pytest.mark.parametrize("kind", ["categorical", "gaussian"])
+def test_true_graphs_are_seldom_refuted(kind):
+    samples = [sepset.simulate(nodes=7, rows=1000, kind=kind, seed=seed) for seed in range(20)]
+    found = [sepset.check_faithful(sample.data, graph=sample.truth, jobs=1) for sample in samples]
+    assert sum(not verdict.representation for verdict in found) <= 1
+
+
+def test_the_advice_names_a_missing_and_a_needless_edge(cli):
+    wrong = sepset.load("sample_data/garden.dot")
+    wrong.graph.remove_edge("WetGrass", "Slippery")
+    wrong.graph.orient("Rain", "Slippery")
+    wrong.save("missing.json")
+    advice = cli(f"check-faithful {GARDEN} --graph missing.json", 1).stdout
+    assert "add WetGrass -> Slippery  for I(Slippery, WetGrass | Rain)" in advice
+    wrong.graph.orient("WetGrass", "Slippery")
+    wrong.save("needless.json")
+    assert (
+        "remove Rain -> Slippery" in cli(f"check-faithful {GARDEN} --graph needless.json", 1).stdout
+    )

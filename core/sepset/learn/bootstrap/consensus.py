@@ -80,7 +80,7 @@ class Tally:
         """The mark at b on which a clear majority of the graphs with this edge agree."""
         marks = Counter(graph.mark(a, b) for graph in self._graphs if graph.adjacent(a, b))
         [(commonest, votes)] = marks.most_common(1)
-        return commonest if votes / marks.total() >= CLEAR_MAJORITY else undecided
+        return commonest if commonest and votes / marks.total() >= CLEAR_MAJORITY else undecided
 
     def _surest_first(self, threshold: float, knowledge: Knowledge) -> list[Edge]:
         """The commonest form of each frequent edge. Required arrows lead, and ties go by name."""

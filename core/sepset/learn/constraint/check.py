@@ -17,8 +17,10 @@ from sepset.independence.source import Source
 from sepset.learn.constraint.claims import Claims
 from sepset.learn.constraint.faithfulness import Evidence, examine
 from sepset.learn.constraint.learners import learn_pag, learn_pattern
+from sepset.learn.constraint.mends import mends
 from sepset.learn.constraint.pc import separators_interlaced
 from sepset.learn.constraint.sgs import refuse_if_too_large
+from sepset.learn.constraint.together import examine_together
 from sepset.learn.context import Context
 from sepset.results.reports import Report
 from sepset.results.verdict import VerdictData, Witness
@@ -143,14 +145,20 @@ def _verdict(
         "dependences": evidence.dependences,
         "skipped": evidence.skipped,
     }
+    if evidence.together or evidence.pairs_left_out:
+        report["together"] = {"tests": evidence.together, "pairs_left_out": evidence.pairs_left_out}
     asked_all = method == "all" and largest >= len(source.nodes) - 2
-    return VerdictData(
+    verdict = VerdictData(
         graph,
         report,
         not_holding=evidence.not_holding,
         not_implied=evidence.not_implied,
         exhaustive=asked_all and not evidence.skipped and not source.clock.expired,
     )
+    if not verdict.faithful:
+        # With hidden nodes, two variables can be joined by more than the edge between them.
+        report["mends"] = list(mends(verdict, may_remove=not embedded))
+    return verdict
 
 
 def _gather_evidence(source: Source, claims: Claims, method: str, largest: int) -> Evidence:
@@ -162,7 +170,12 @@ def _gather_evidence(source: Source, claims: Claims, method: str, largest: int) 
             evidence.not_implied.extend(_set_statements_not_implied(source, claims))
         return evidence
     independences = {"local": claims.local, "ordered": claims.ordered, "pairwise": claims.pairwise}
-    return examine(chain(independences[method](), claims.dependences()), source, largest)
+    evidence = examine(chain(independences[method](), claims.dependences()), source, largest)
+    # In an oracle, what is separated from each is separated from all. And once a single variable
+    # is a witness, so is every group that holds it.
+    if method != "pairwise" and not source.exact and not evidence.not_holding:
+        examine_together(list(claims.together(method == "ordered")), source, largest, evidence)
+    return evidence
 
 
 def _require_nodes(graph: Graph, source: Source, may_be_hidden: bool) -> None:

@@ -19,6 +19,14 @@ class Claim(NamedTuple):
     implied: bool
 
 
+class JointClaim(NamedTuple):
+    """x is independent of all the `others` together. Those nearest to it in the graph lead."""
+
+    x: str
+    others: Given
+    given: Given
+
+
 class Claims:
     """The claims of a DAG, a MAG or an undirected graph. Each method lists none twice."""
 
@@ -45,10 +53,7 @@ class Claims:
                     yield Claim(x, y, given, self.implies(x, y, given))
 
     def local(self) -> Iterator[Claim]:
-        """Each node is independent of its non-descendants, given its parents.
-
-        They are taken one at a time: one table of them all would have no power.
-        """
+        """Each node is independent of its non-descendants, given its parents: one at a time."""
         for x, parents in self._parents.items():
             excepted = descendants(self.graph, [x]).union(parents)
             for y in self.nodes:
@@ -60,6 +65,14 @@ class Claims:
         """Each node is independent of the earlier ones, given its parents."""
         for earlier, later in self._nonadjacent():
             yield Claim(*pair(earlier, later), self._parents[later], implied=True)
+
+    def together(self, ordered: bool) -> Iterator[JointClaim]:
+        """The claims of `local`, or of `ordered`, with one for each node and all its others."""
+        for x, parents in self._parents.items():
+            left_out = self._order[self._rank[x] :] if ordered else descendants(self.graph, [x])
+            excepted = {*left_out, *parents}
+            others = tuple(y for y in self._nearest_first(x) if y not in excepted)
+            yield JointClaim(x, others, parents)
 
     def pairwise(self) -> Iterator[Claim]:
         """Each pair without an edge is independent given one separator."""
@@ -86,6 +99,16 @@ class Claims:
         for given in sorted({tuple(sorted(set(names) - {x, y})) for names in sets}):
             if self.graph.adjacent(x, y) or not self.implies(x, y, given):
                 yield Claim(x, y, given, implied=False)
+
+    def _nearest_first(self, x: str) -> Iterator[str]:
+        """All the nodes, by their distance from x along any edges, and then by name."""
+        unseen = set(self.nodes)
+        layer = {x}
+        while layer:
+            yield from sorted(layer)
+            unseen -= layer
+            layer = {y for node in layer for y in self.graph.neighbours(node)} & unseen
+        yield from sorted(unseen)
 
     def _nonadjacent(self) -> Iterator[tuple[str, str]]:
         """The pairs without an edge, the earlier node first."""

@@ -30,6 +30,8 @@ class Evidence:
     independences: int = 0  # how many of each were checked
     dependences: int = 0
     skipped: int = 0
+    together: int = 0  # tests of a variable against several others
+    pairs_left_out: int = 0  # pairs of others that a bound kept from such a test
 
 
 def examine(claims: Iterable[Claim], source: Source, largest: int = ANY_SIZE) -> Evidence:
@@ -41,7 +43,7 @@ def examine(claims: Iterable[Claim], source: Source, largest: int = ANY_SIZE) ->
     evidence = Evidence()
     rejected: list[Tested] = []  # implied independences that look dependent
     accepted: list[Tested] = []  # implied dependences that look independent
-    for claim, log_p in _answers(claims, source, largest):
+    for claim, log_p in answers(claims, source, largest):
         if log_p is None:
             evidence.skipped += 1
         elif claim.implied:
@@ -53,17 +55,27 @@ def examine(claims: Iterable[Claim], source: Source, largest: int = ANY_SIZE) ->
             if log_p > source.log_alpha:
                 accepted.append(Tested(claim, log_p))
 
-    # Holm: the i-th smallest of m p-values is multiplied by m - i, and none falls below an earlier.
     rejected.sort(key=lambda test: (test.log_p, len(test.claim.given), test.claim))
-    log_adjusted = -math.inf
-    for i, (claim, log_p) in enumerate(rejected):
-        log_adjusted = max(log_adjusted, log_p + math.log(evidence.independences - i))
-        if log_adjusted <= source.log_alpha:
-            evidence.not_holding.append(_witness(source, claim, log_p, log_adjusted))
+    adjusted = holm([test.log_p for test in rejected], evidence.independences, source.log_alpha)
+    for (claim, log_p), log_adjusted in zip(rejected, adjusted, strict=False):
+        evidence.not_holding.append(_witness(source, claim, log_p, log_adjusted))
 
     accepted.sort(key=lambda test: (-test.log_p, len(test.claim.given), test.claim))
     evidence.not_implied = [_witness(source, claim, log_p) for claim, log_p in accepted]
     return evidence
+
+
+def holm(smallest_log_ps: list[float], tests: int, log_level: float) -> Iterator[float]:
+    """The adjusted log p of each rejected test, given the smallest log p's in rising order.
+
+    The i-th smallest of m p-values is multiplied by m - i, and none falls below an earlier one.
+    """
+    log_adjusted = -math.inf
+    for i, log_p in enumerate(smallest_log_ps):
+        log_adjusted = max(log_adjusted, log_p + math.log(tests - i))
+        if log_adjusted > log_level:
+            return
+        yield log_adjusted
 
 
 def _witness(
@@ -76,8 +88,8 @@ def _witness(
     return Witness((claim.x,), (claim.y,), claim.given, p, p_adjusted)
 
 
-def _answers(
-    claims: Iterable[Claim], source: Source, largest: int
+def answers(
+    claims: Iterable[Claim], source: Source, largest: int = ANY_SIZE
 ) -> Iterator[tuple[Claim, float | None]]:
     """Each claim with its log p, or with None if it cannot be tested."""
     varying = set(source.variables)
