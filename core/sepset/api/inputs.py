@@ -44,7 +44,8 @@ def read_held_out(data: Data | None, training: Table, options: TableOptions) -> 
         columns=training.names,
         exclude=(),
         known_levels={column.name: column.levels or () for column in training.columns},
-        categorical=[column.name for column in training.columns if column.kind == "categorical"],
+        categorical=[column.name for column in training.columns if column.levels is not None],
+        ordinal=(),
         continuous=[column.name for column in training.columns if column.kind == "continuous"],
     )
     try:

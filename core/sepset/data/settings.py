@@ -21,6 +21,7 @@ class ReadSettings:
     """The user's choices. Their defaults and descriptions are with the public options."""
 
     categorical: Names
+    ordinal: Names
     continuous: Names
     columns: Names
     exclude: Names

@@ -13,9 +13,9 @@ from sepset.base.errors import InputError
 
 @dataclass(frozen=True)
 class Column:
-    """Continuous: float64 values. Categorical: int16 indices into `levels`, which all occur.
+    """Continuous: float64 values. Categorical or ordinal: int16 indices into `levels`.
 
-    A missing cell is NaN, or -1.
+    Every level occurs. A missing cell is NaN, or -1.
     """
 
     name: str
@@ -25,7 +25,9 @@ class Column:
 
     @property
     def kind(self) -> str:
-        return "continuous" if self.levels is None else "categorical"
+        if self.levels is None:
+            return "continuous"
+        return "ordinal" if self.ordered else "categorical"
 
     @property
     def missing(self) -> NDArray[np.bool_]:

@@ -33,6 +33,7 @@ class TableOptions:
     columns: Names = option("Use only these columns.", default=())
     exclude: Names = option("Leave out these columns.", default=())
     categorical: Names = option("Treat these columns as categorical.", default=())
+    ordinal: Names = option("Treat these columns as ordered answers.", default=())
     continuous: Names = option("Treat these columns as continuous.", default=())
     no_header: bool = option("The first row is data; the names are X0, X1, ...", default=False)
     sep: str | None = option(

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -67,6 +67,11 @@ class KindInference:
         A `kind` also settles what would be refused as ambiguous. If the cells are `ordered`, their
         labels keep their order as levels.
         """
+        if kind == "ordinal":
+            column = self.typed_column(name, cells, "categorical", ordered)
+            if not ordered:
+                _require_numeric_levels(column)
+            return replace(column, ordered=True)
         if not isinstance(cells, Words):
             return self._from_numbers(name, cells, kind)
         texts = [tidy(label) for label in cells.labels]
@@ -250,6 +255,23 @@ def _formatted_number_error(name: str, example: str) -> InputError:
     )
 
 
+def _require_numeric_levels(column: Column) -> None:
+    """Only distinct numbers show their order. That of the alphabet would be a silent misread."""
+    levels = column.levels or ()
+    words = [label for label in levels if number(label) is None]
+    if words:
+        raise InputError(
+            f"--ordinal cannot tell the order of {listed(words)} in {column.name!r}. Write the "
+            "answers as numbers, list any that mean no answer in --na, or give ordered categories "
+            "in a DataFrame or a Parquet file."
+        )
+    if len(set(map(number, levels))) < len(levels):
+        raise InputError(
+            f"Column {column.name!r} spells one number in two ways, among {listed(levels)}. "
+            "Mend it, or take it out of --ordinal."
+        )
+
+
 def _level_order(label: str) -> tuple[float, str]:
     value = number(label)
     return np.inf if value is None else value, label
@@ -263,4 +285,4 @@ def _categorical(name: str, words: Words, labels: Sequence[str | None], ordered:
     levels = occurring if ordered else sorted(occurring, key=_level_order)
     index: dict[str | None, int] = {label: code for code, label in enumerate(levels)}
     codes = words.recoded([index.get(label, -1) for label in labels], -1, np.int16)
-    return Column(name, codes, tuple(levels), ordered)
+    return Column(name, codes, tuple(levels))

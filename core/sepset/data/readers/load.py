@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from sepset.data.settings import Data, ReadSettings
 from sepset.data.table import Table
 from sepset.data.twins import twins_warnings
 
+_KINDS = ("categorical", "ordinal", "continuous")
 _FILE_OPTIONS = ("sheet", "skip_rows", "skip_footer")
 
 
@@ -76,7 +78,7 @@ def _table_of_matrix(matrix: Matrix, settings: ReadSettings) -> Table:
     covariances = matrix.covariances[np.ix_(chosen, chosen)]
     table = table_of_covariances(names, covariances, matrix.sample_size)
     table.left_out = sorted(set(matrix.names) - kept)
-    for option in "categorical", "counts":
+    for option in "categorical", "ordinal", "counts":
         if getattr(settings, option):
             table.require_real_rows(f"--{option}")
     return table
@@ -105,8 +107,9 @@ def typed(sheet: Sheet, settings: ReadSettings) -> Reading:
         if reason:
             left_out[name] = reason
             continue
-        kind = kinds.get(name, "categorical" if is_declared else None)
         ordered = is_declared and column.type.ordered
+        declared_kind = "ordinal" if ordered else "categorical"
+        kind = kinds.get(name, declared_kind if is_declared else None)
         table.columns.append(inference.typed_column(name, cells, kind, ordered))
     table.left_out = sorted(set(sheet.names) - set(table.names))
     table.warnings += inference.warnings + _warnings(table, left_out, inference.na_lookalikes)
@@ -153,13 +156,14 @@ def _repeats(cells: Cells) -> bool:
 def _choices(names: list[str], settings: ReadSettings) -> tuple[set[str], dict[str, str], set[str]]:
     """The columns to keep, the kinds that were given, and the columns that an option asks for."""
     known, chosen = set(names), {}
-    for option in "columns", "exclude", "categorical", "continuous":
+    for option in "columns", "exclude", *_KINDS:
         given = expand_globs(getattr(settings, option), names, f"--{option}")
         chosen[option] = [name if name in known else tidy(name) for name in given]
         require_known(chosen[option], names, f"--{option}")
-    both = sorted(set(chosen["categorical"]) & set(chosen["continuous"]))
-    if both:
-        raise InputError(f"--categorical and --continuous both name {listed(both)}. Pick one.")
+    for kind, other in combinations(_KINDS, 2):
+        both = sorted(set(chosen[kind]) & set(chosen[other]))
+        if both:
+            raise InputError(f"--{kind} and --{other} both name {listed(both)}. Pick one.")
     kept = set(chosen["columns"] or names) - set(chosen["exclude"])
     if not kept and chosen["exclude"]:
         raise InputError("--exclude leaves no column. Exclude fewer.")
@@ -169,7 +173,7 @@ def _choices(names: list[str], settings: ReadSettings) -> tuple[set[str], dict[s
             f"The table has duplicate names {listed(repeated)}. Rename or --exclude them, or if "
             "the first row is data, pass --no-header."
         )
-    kinds = {name: kind for kind in ("categorical", "continuous") for name in chosen[kind]}
+    kinds = {name: kind for kind in _KINDS for name in chosen[kind]}
     return kept, kinds, {*chosen["columns"], *kinds}
 
 

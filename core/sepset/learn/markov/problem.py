@@ -31,7 +31,9 @@ class LogLinearProblem:
         if not self.table.varying():
             raise InputError("No column varies, so there is nothing to learn. Add rows.")
         self.design = Design.of(self.table, indicators)
-        self.kinds = {column.kind for column in self.table.varying()}
+        self.kinds = {
+            "categorical" if column.levels else "continuous" for column in self.table.varying()
+        }
         self.warnings += design_warnings(self.design)
         self._by_factor = not indicators
 
