@@ -53,6 +53,17 @@ Linear::Linear(Doubles matrix, Doubles columns, size_t rows, Weights row_weights
     }
 }
 
+void Linear::set_hidden(Doubles matrix, Array<const double, 1> error_variances,
+                        Doubles offset_matrix, double share) {
+    hidden_correlations = matrix;
+    errors = error_variances;
+    offsets = offset_matrix;
+    data.hidden = {.correlations = {matrix.data(), matrix.shape(0)},
+                   .errors = errors.data(),
+                   .offsets = {offsets.data(), offsets.shape(0)},
+                   .share = share};
+}
+
 NB_MODULE(_kernels, module) {
     // Python does not promise to free every object at exit. An exception's traceback holds its
     // frames in a cycle, and the command line skips the last collection. nanobind would report
@@ -65,6 +76,7 @@ NB_MODULE(_kernels, module) {
                       nb::handle>(),
              nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
     nb::class_<Linear>(module, "Linear")
+        .def("set_hidden", &Linear::set_hidden)
         .def(nb::init<Doubles, Doubles, size_t, Weights, Set, Set, std::vector<RowNumbers>>(),
              nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
 

@@ -70,6 +70,22 @@ public:
         return variance;
     }
 
+    // Σ β² × variances[column] over the regressors, where β are the target's coefficients, which
+    // solve L' β = B. It is what independent errors in the regressors add to the target's residual.
+    double propagated(size_t target, const double* variances) {
+        coefficients.resize(rank());
+        double total = 0;
+        for (size_t k = rank(); k-- > 0;) {
+            double rest = loadings[k * n + target];
+            for (size_t j = k + 1; j < rank(); ++j) {
+                rest -= factor[j * (j + 1) / 2 + k] * coefficients[j];
+            }
+            coefficients[k] = rest * factor[k * (k + 1) / 2 + k];
+            total += coefficients[k] * coefficients[k] * variances[regressors[k]];
+        }
+        return total;
+    }
+
 private:
     Matrix matrix;
     Set targets, regressors;
@@ -77,6 +93,7 @@ private:
     std::vector<double> factor;     // L, as a packed lower triangle
     std::vector<double> loadings;   // B
     std::vector<double> residuals;  // an n × n matrix for each rank
+    std::vector<double> coefficients;
 
     void reserve(size_t rank) {
         capacity = rank;

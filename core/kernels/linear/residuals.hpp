@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 
 #include "linear/cholesky.hpp"
 
@@ -15,6 +16,14 @@ struct LinearVariable {
     int regressors(bool curved) const { return curved ? width + curves : width; }
 };
 
+// An ordinal column is the normal scores of its answers, and stands for a hidden number.
+struct HiddenNumbers {
+    Matrix correlations;   // of all columns, with the hidden numbers in place of their scores
+    const double* errors;  // the variance that each column's answers add to its hidden number's
+    Matrix offsets;        // only if any has gaps: see `Residuals::disattenuate`
+    double share;          // of the rows, that a score takes the correlations to be worth
+};
+
 struct LinearData {
     size_t rows;
     const double* weights;  // how many each row stands for; null if one
@@ -23,6 +32,7 @@ struct LinearData {
     // Only if any has gaps: the columns, centred, times √weight, of length 1, and 0 in gaps.
     const double* scores;
     std::vector<LinearVariable> variables;
+    std::optional<HiddenNumbers> hidden = {};
 };
 
 class Residuals {
@@ -45,7 +55,7 @@ public:
             current_y = y;
             append_columns(x, false);
             append_columns(y, false);
-            regression.start(data.correlations, columns);
+            regression.start(data.hidden ? data.hidden->correlations : data.correlations, columns);
         }
         size_t shared = std::ranges::mismatch(prefix, given).in1 - prefix.begin();
         if (shared < prefix.size()) regression.shrink_to(ranks[shared]);
@@ -60,13 +70,57 @@ public:
         return regression.residual();
     }
 
+    // How many times the variance of the last call's partial correlations exceeds what it would be
+    // if the hidden numbers were seen. Errors add to each of the two residuals, and the variance
+    // of a product of independent residuals is the product of theirs.
+    double inflation(int x, int y) {
+        if (!data.hidden) return 1;
+        const size_t x_width = data.variables[x].width;
+        return mean_inflation(0, x_width) * mean_inflation(x_width, data.variables[y].width);
+    }
+
+    double share_of_rows() const { return data.hidden ? data.hidden->share : 1; }
+
 private:
     const LinearData& data;
     Regression regression;
     int current_x = -1, current_y = -1;
     Set prefix, columns, gaps, merged;
     std::vector<size_t> ranks;  // before each variable of the prefix
-    std::vector<double> left_out, root_weights, sums, covariances;
+    std::vector<double> left_out, root_weights, sums, covariances, errors;
+
+    double mean_inflation(size_t first, size_t count) {
+        // After a test with gaps, the regression knows the columns by their places in `columns`.
+        const double* of_regressors = current_x < 0 ? errors.data() : data.hidden->errors;
+        double total = 0, varying = 0;
+        for (size_t t = first; t < first + count; ++t) {
+            const double variance = regression.residual()(t, t);
+            if (variance < Regression::tolerance) continue;
+            const double own = current_x < 0 ? errors[t] : data.hidden->errors[columns[t]];
+            total += (own + regression.propagated(t, of_regressors)) / variance;
+            ++varying;
+        }
+        return 1 + total / std::max(varying, 1.0);
+    }
+
+    // From the scores' covariances in a test's own rows to the hidden numbers'. A correlation
+    // grows by √(1 + error) for each column, and the offset makes that the polychoric one.
+    void disattenuate() {
+        const size_t n = columns.size();
+        const double* error = data.hidden->errors;
+        errors.resize(n);
+        for (size_t i = 0; i < n; ++i) {
+            const double variance = covariances[i * n + i];
+            errors[i] = error[columns[i]] * variance;
+            for (size_t j = 0; j < i; ++j) {
+                const double growth = std::sqrt((1 + error[columns[i]]) * (1 + error[columns[j]]));
+                const double scale = std::sqrt(std::max(variance * covariances[j * n + j], 0.0));
+                covariances[i * n + j] *= growth;
+                covariances[i * n + j] += scale * data.hidden->offsets(columns[i], columns[j]);
+                covariances[j * n + i] = covariances[i * n + j];
+            }
+        }
+    }
 
     void append_columns(int variable, bool curved) {
         const LinearVariable& v = data.variables[variable];
@@ -131,6 +185,7 @@ private:
                 covariances[j * n + i] = covariance;
             }
         }
+        if (data.hidden) disattenuate();
         regression.start({covariances.data(), n}, targets);
         for (size_t c = targets.size(); c < n; ++c) regression.add(c);
         return regression.residual();

@@ -113,7 +113,8 @@ private:
             return impossible;  // any fit would look perfect
         }
         const double variance = residuals.of(child, child, parents)(0, 0);
-        return -rows / 2 * std::log(std::max(variance, Regression::tolerance)) -
+        const double effective_rows = rows * residuals.share_of_rows();
+        return -effective_rows / 2 * std::log(std::max(variance, Regression::tolerance)) -
                penalty_per_parameter * parameters;
     }
 };

@@ -22,7 +22,8 @@ public:
         }
         double r = covariances(0, 1) / std::sqrt(covariances(0, 0) * covariances(1, 1));
         r = std::clamp(r, -largest_correlation, largest_correlation);
-        const double z = 0.5 * std::log((1 + r) / (1 - r)) * std::sqrt(double(df));
+        const double effective_df = df / residuals.inflation(x, y);
+        const double z = 0.5 * std::log((1 + r) / (1 - r)) * std::sqrt(effective_df);
         return {z, df, residuals.rows, true};
     }
 

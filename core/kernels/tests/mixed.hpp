@@ -41,6 +41,7 @@ public:
         if (residual_df <= x_rank + y_rank) return {};
         // Bartlett: this multiple of -log(Wilks's ratio) is χ² on x_rank × y_rank degrees.
         double statistic = (residual_df - (x_rank + y_rank + 1) / 2.0) * log_ratio;
+        statistic /= residuals.inflation(x, y);
         return {std::max(statistic, 0.0), x_rank * y_rank, residuals.rows};
     }
 

@@ -24,7 +24,7 @@ class ScoreOptions(DataOption, NetworkOptions, LearnerOptions):
     score: str | None = option(
         "What the search raises.",
         default=None,
-        default_means="for hybrid auto; for k2 k2, or bic if a column is continuous",
+        default_means="for hybrid auto; for k2 k2, or bic if a column is continuous or ordinal",
         choices=SCORES,
     )
     ess: float | None = option(

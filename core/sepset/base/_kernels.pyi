@@ -34,6 +34,14 @@ class Linear:
         gaps: Sequence[NDArray[np.int32]],
         /,
     ) -> None: ...
+    def set_hidden(
+        self,
+        correlations: NDArray[np.float64],
+        errors: NDArray[np.float64],
+        offsets: NDArray[np.float64],
+        share: float,
+        /,
+    ) -> None: ...
 
 class _Searcher:
     def search(

@@ -38,17 +38,33 @@ def as_bitsets(columns: Sequence[Column], table: Table, threads: int) -> _kernel
     )
 
 
-def as_correlations(columns: Sequence[Column], table: Table) -> _kernels.Linear:
+def as_numbers(columns: Sequence[Column], table: Table) -> list[Column]:
+    """The columns, with each ordinal one as the continuous column of its normal scores."""
+    from sepset.data.ordinal.latent import with_scores
+
+    return [with_scores(column, table) for column in columns]
+
+
+def as_correlations(
+    columns: Sequence[Column], table: Table, *, latent: bool = False
+) -> _kernels.Linear:
     """The correlations of the design matrix, in which each column has a block of features.
 
     A categorical column has the indicators of all its levels but one. A continuous column has its
     values. If two or more columns are categorical it has cosines too, since the log odds of a
     level need not be linear in it.
+
+    An ordinal column is categorical, unless `latent`: then its one feature is its hidden number.
     """
+    ordinal = {i: column for i, column in enumerate(columns) if latent and column.ordered}
+    if ordinal:
+        columns = as_numbers(columns, table)
     rows, weights = table.rows, table.weights
     needs_cosines = sum(bool(column.levels) for column in columns) >= 2
     widths = [len(column.levels) - 1 if column.levels else 1 for column in columns]
     cosines = [COSINES if needs_cosines and not column.levels else 0 for column in columns]
+    for i in ordinal:
+        cosines[i] = 0  # a hidden number has no ranks
     gaps = [_rows_with_gaps(column) for column in columns]
     features = sum(widths) + sum(cosines)
     require_memory(8 * features * (features + rows), "This test", "Use fewer --columns.")
@@ -74,7 +90,17 @@ def as_correlations(columns: Sequence[Column], table: Table) -> _kernels.Linear:
         design /= norms[:, None]
     else:
         design = np.empty((features, 0))
-    return _kernels.Linear(correlations, design, table.rows, table.weights, widths, cosines, gaps)
+    linear = _kernels.Linear(correlations, design, table.rows, table.weights, widths, cosines, gaps)
+    if ordinal:
+        from sepset.data.ordinal.latent import hidden_numbers, pairwise_correlations
+
+        sizes = np.add(widths, cosines)
+        if design.size:
+            present = np.repeat([~column.missing for column in columns], sizes, axis=0)
+            correlations = pairwise_correlations(design, present, weights)
+        by_feature = {int(sizes[:i].sum()): column for i, column in ordinal.items()}
+        linear.set_hidden(*hidden_numbers(correlations, by_feature, table))
+    return linear
 
 
 def _rows_with_gaps(column: Column) -> NDArray[np.int32]:

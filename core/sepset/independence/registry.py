@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from sepset.base import _kernels
 from sepset.base.errors import InputError, listed
-from sepset.data.encode import as_bitsets, as_correlations
+from sepset.data.encode import as_bitsets, as_correlations, as_numbers
 from sepset.data.table import Column, Table
 
 Searcher: TypeAlias = "_kernels._Searcher"
@@ -66,11 +66,25 @@ def _mixed(setup: Setup) -> Searcher:
     )
 
 
+def _ordinal(setup: Setup) -> Searcher:
+    """Fisher's z or the mixed test, with its hidden number in place of each ordinal column."""
+    if not any(column.ordered for column in setup.columns):
+        return _mixed(setup)
+    correlations = as_correlations(setup.columns, setup.table, latent=True)
+    if not any(column.kind == "categorical" for column in setup.columns):
+        return _kernels.GaussianSearcher(setup.names, correlations, setup.threads)
+    codes = as_bitsets(as_numbers(setup.columns, setup.table), setup.table, setup.threads)
+    return _kernels.MixedSearcher(
+        setup.names, codes, correlations, setup.classic_df, setup.rows_per_df, setup.threads
+    )
+
+
 TESTS: dict[str, IndependenceTest] = {
     "g2": IndependenceTest(_g2, "categorical"),
     "chi2": IndependenceTest(_chi2, "categorical"),
     "fisher-z": IndependenceTest(_fisher_z, "continuous"),
     "mixed": IndependenceTest(_mixed, None),
+    "ordinal": IndependenceTest(_ordinal, None),
 }
 
 
@@ -81,6 +95,8 @@ def choose_test(columns: Sequence[Column], test: str) -> str:
         "continuous": [column.name for column in columns if not column.levels],
     }
     if test == "auto":
+        if any(column.ordered for column in columns):
+            return "ordinal"
         if not names["continuous"]:
             return "g2"
         return "mixed" if names["categorical"] else "fisher-z"

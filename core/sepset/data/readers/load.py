@@ -13,6 +13,7 @@ from sepset.base.errors import InputError, listed, require_known
 from sepset.base.files import is_open_as_text, is_readable, label, read_bytes
 from sepset.base.names import expand_globs
 from sepset.data.moments import table_of_covariances
+from sepset.data.ordinal.scales import with_scales
 from sepset.data.readers.cells import Cells, Words, cells_of
 from sepset.data.readers.containers import read_container, sheet_of
 from sepset.data.readers.counts import refuse_frequencies, take_counts
@@ -97,6 +98,7 @@ def typed(sheet: Sheet, settings: ReadSettings) -> Reading:
         weights=weights,
     )
     table, left_out = Table([], sheet.warnings, weights=weights), {}
+    declared = set()
     for name in sheet.names:
         column = sheet.columns.pop(0)  # so that only one column is ever held twice
         if name not in kept:
@@ -110,6 +112,8 @@ def typed(sheet: Sheet, settings: ReadSettings) -> Reading:
         ordered = is_declared and column.type.ordered
         declared_kind = "ordinal" if ordered else "categorical"
         kind = kinds.get(name, declared_kind if is_declared else None)
+        if kind:
+            declared.add(name)
         table.columns.append(inference.typed_column(name, cells, kind, ordered))
     table.left_out = sorted(set(sheet.names) - set(table.names))
     table.warnings += inference.warnings + _warnings(table, left_out, inference.na_lookalikes)
@@ -117,7 +121,7 @@ def typed(sheet: Sheet, settings: ReadSettings) -> Reading:
         raise InputError(" ".join(["No column is left to learn from.", *table.warnings]))
     if weights is None:
         refuse_frequencies(table, declared=set(kinds))
-    return Reading(table, sheet.dialect, left_out)
+    return Reading(with_scales(table, declared), sheet.dialect, left_out)
 
 
 def _cells(column: pa.ChunkedArray, is_text: bool) -> Cells:

@@ -65,7 +65,8 @@ def learn_k2(
         order = _checked_order(order, table, context.knowledge)
     else:
         order = _order_by_knowledge(table.names, context.knowledge)
-    usual_score = "k2" if all(column.levels for column in table.varying()) else "bic"
+    all_categorical = all(column.kind == "categorical" for column in table.varying())
+    usual_score = "k2" if all_categorical else "bic"
     completion = complete(table, context)
     score = LocalScore(
         completion.table, scoring.or_named(usual_score), context.clock, context.threads

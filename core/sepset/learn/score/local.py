@@ -13,7 +13,7 @@ from sepset.base.bitsets import Bits, as_flags, members, only
 from sepset.base.clock import Clock
 from sepset.base.errors import InputError, listed
 from sepset.base.rounding import rounded
-from sepset.data.encode import as_bitsets, as_correlations
+from sepset.data.encode import as_bitsets, as_correlations, as_numbers
 from sepset.data.table import Column, Table
 from sepset.learn.score.registry import SCORES, Priors
 from sepset.results.reports import ScoreReport
@@ -75,9 +75,12 @@ class LocalScore:
                 f"--score {self._name} is for categorical columns, but these are continuous: "
                 f"{listed(continuous)}. Use --score auto or bic, or name them in --categorical."
             )
+        has_ordinal = any(column.ordered for column in self.columns)
+        latent = has_ordinal and not self._definition.categorical_only
+        self._encoded = as_numbers(self.columns, table) if latent else self.columns
         self._kernel = _kernels.Scorer(
-            as_bitsets(self.columns, table, threads),
-            as_correlations(self.columns if continuous else [], table),
+            as_bitsets(self._encoded, table, threads),
+            as_correlations(self.columns if continuous or latent else [], table, latent=latent),
             self._priors(),
             self._definition.uses_ess,
             threads,
@@ -103,7 +106,7 @@ class LocalScore:
             priors(np.bincount(column.values, self.table.weights), self._ess)
             if column.levels
             else []
-            for column in self.columns
+            for column in self._encoded
         ]
 
     def on(self, table: Table) -> "LocalScore":
@@ -176,7 +179,7 @@ class LocalScore:
 
     def describe(self, parents: Sequence[Bits]) -> ScoreReport:
         """What a report says about this DAG's score."""
-        continuous = [column for column in self.columns if not column.levels]
+        continuous = [column for column in self._encoded if not column.levels]
         marginals = [_marginal_log_likelihood(column, self.table) for column in continuous]
         value = self.total(parents) + sum(marginals)
         report: ScoreReport = {

@@ -1,0 +1,1 @@
+"""Ordered answers, as cut points on hidden numbers that are jointly normal."""

@@ -1,0 +1,133 @@
+"""Telling scales from codes, among the columns of a few whole numbers.
+
+One polychoric correlation explains a scale's strongest associations about as well as a free table
+does. Between codes it explains little, and between the states of a discrete network only a part.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import replace
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sepset.base import _kernels
+from sepset.base.errors import listed
+from sepset.data.encode import as_bitsets
+from sepset.data.table import Column, Table
+
+FEWEST_LEVELS = 4  # with fewer, a free table costs little more, and an order fits by chance
+MOST_LEVELS = 10
+PARTNERS = 2  # how many of a column's strongest associations are looked at
+FALSE_ALARMS = 0.01  # the chance that noise alone gives a column a partner
+MOST_MISFIT_OF_TABLE = 0.15
+"""The share of its association that the middle candidate may leave unexplained."""
+MOST_MISFIT_OF_COLUMN = 0.4
+"""The same for any one column. It is looser, since one column's share is noisy."""
+FEWEST_SCALES = 3  # one pair of codes may well look ordered
+
+
+class Fit(NamedTuple):
+    """Two G² statistics of a table, each less what chance alone would give it."""
+
+    association: float  # of independence, against the free table
+    misfit: float  # of the ordered model, against the free table
+
+
+def with_scales(table: Table, declared: Collection[str]) -> Table:
+    """The table with its scales made ordinal, and a warning. `declared` columns keep their kind."""
+    candidates = [c for c in table.varying() if c.name not in declared and _may_be_scale(c)]
+    if len(candidates) < FEWEST_SCALES:
+        return table
+    scales = _scales(candidates, table)
+    if not scales:
+        return table
+    columns = [replace(c, ordered=True) if c.name in scales else c for c in table.columns]
+    warning = (
+        f"Taken as ordered answers, since their associations follow their numbers: "
+        f"{listed(sorted(scales))}. If the numbers are only codes, name them in --categorical."
+    )
+    return replace(table, columns=columns, warnings=[*table.warnings, warning])
+
+
+def _may_be_scale(column: Column) -> bool:
+    """Whether its levels are a run of whole numbers, of which one may be absent. 9 after 5 is not."""
+    levels = column.levels or ()
+    if not FEWEST_LEVELS <= len(levels) <= MOST_LEVELS:
+        return False
+    if not all(label.removeprefix("-").isdecimal() for label in levels):
+        return False
+    numbers = list(map(int, levels))
+    return len(set(numbers)) == len(levels) and max(numbers) - min(numbers) <= len(levels)
+
+
+def _scales(candidates: list[Column], table: Table) -> set[str]:
+    partners = _strongest_partners(candidates, table)
+    fits = _fits({(min(x, y), max(x, y)) for x in partners for y in partners[x]}, candidates, table)
+    unexplained = {}
+    for x, others in partners.items():
+        association, misfit = np.sum([fits[min(x, y), max(x, y)] for y in others], axis=0)
+        unexplained[x] = misfit / association
+    scales = [candidates[x] for x, share in unexplained.items() if share <= MOST_MISFIT_OF_COLUMN]
+    if len(scales) < FEWEST_SCALES or np.median(list(unexplained.values())) > MOST_MISFIT_OF_TABLE:
+        return set()
+    # A column with no clear association cannot be judged. It goes with the scales of its levels.
+    known_levels = {column.levels for column in scales}
+    unjudged = [column for x, column in enumerate(candidates) if x not in partners]
+    scales += [column for column in unjudged if column.levels in known_levels]
+    return {column.name for column in scales}
+
+
+def _strongest_partners(columns: list[Column], table: Table) -> dict[int, list[int]]:
+    """By G², which knows no order. A column that depends on no other is left out."""
+    names = [column.name for column in columns]
+    searcher = _kernels.ContingencySearcher(names, as_bitsets(columns, table, 1), False, False, 0, 1)
+    below, above = np.tril_indices(len(columns), -1)
+    of_pairs = np.zeros(len(below), np.float32)
+    searcher.screen(of_pairs, lambda *_: True)
+    of_pairs[of_pairs == -np.inf] = 0  # the test could not be run
+    log_p = np.zeros((len(columns), len(columns)), np.float32)
+    log_p[below, above] = log_p[above, below] = of_pairs
+    threshold = log(FALSE_ALARMS / len(columns))
+    partners = defaultdict(list)
+    for x, strongest in enumerate(np.argsort(log_p, kind="stable")[:, :PARTNERS].tolist()):
+        for y in strongest:
+            if log_p[x, y] < threshold:
+                partners[x].append(y)
+    return dict(partners)
+
+
+def _fits(
+    pairs: set[tuple[int, int]], columns: list[Column], table: Table
+) -> dict[tuple[int, int], Fit]:
+    from sepset.data.ordinal.polychoric import fitted_chances  # few tables need it
+
+    by_shape: dict[tuple[int, ...], dict[tuple[int, int], NDArray[np.float64]]]
+    by_shape = defaultdict(dict)
+    for x, y in sorted(pairs):
+        counts = _cross_table(columns[x], columns[y], table)
+        by_shape[counts.shape][x, y] = counts
+    fits: dict[tuple[int, int], Fit] = {}
+    for tables in by_shape.values():
+        chances = fitted_chances(np.array(list(tables.values())))
+        fits.update(zip(tables, map(_fit, tables.values(), chances), strict=True))
+    return fits
+
+
+def _cross_table(x: Column, y: Column, table: Table) -> NDArray[np.float64]:
+    height, width = len(x.levels or ()) + 1, len(y.levels or ()) + 1  # the gaps come first
+    counts = np.bincount((x.values + 1) * width + y.values + 1, table.weights, height * width)
+    return counts.reshape(height, width)[1:, 1:].astype(np.float64)
+
+
+def _fit(counts: NDArray[np.float64], chances: NDArray[np.float64]) -> Fit:
+    def g2(expected: NDArray[np.float64]) -> float:
+        seen = counts > 0
+        return float(2 * counts[seen] @ np.log(counts[seen] / expected[seen]))
+
+    rows, columns = counts.sum(axis=1), counts.sum(axis=0)
+    df = int((np.count_nonzero(rows) - 1) * (np.count_nonzero(columns) - 1))
+    association = g2(np.outer(rows, columns) / counts.sum()) - df
+    return Fit(association, misfit=g2(chances * counts.sum()) - (df - 1))
