@@ -49,7 +49,7 @@ def latent_correlations(columns: Sequence[Column], table: Table) -> Matrix:
     observed = pairwise_correlations(np.nan_to_num(values) * roots, present, table.weights)
     ordinal = {i: column for i, column in enumerate(columns) if column.ordered}
     correlations, _, _ = _estimates(observed, ordinal, table)
-    return _repaired(correlations, list(range(len(columns))))
+    return _repaired(correlations, np.arange(len(columns)))
 
 
 def hidden_numbers(observed: Matrix, ordinal: Mapping[int, Column], table: Table) -> HiddenNumbers:
@@ -59,7 +59,8 @@ def hidden_numbers(observed: Matrix, ordinal: Mapping[int, Column], table: Table
     # have errors too, for which the third power allows: it leaves about 60% with five levels.
     reliabilities = 1 / (1 + errors)
     share = round(float(np.mean(reliabilities**3)), DECIMALS)
-    return HiddenNumbers(_repaired(correlations, list(ordinal)), errors, offsets, share)
+    features = np.array(list(ordinal))
+    return HiddenNumbers(_repaired(correlations, features), errors, offsets, share)
 
 
 def with_scores(column: Column, table: Table) -> Column:
@@ -124,8 +125,8 @@ def _polychoric_matrix(columns: list[Column], table: Table) -> Matrix:
         batch_size = CELLS_IN_A_BATCH // counts[0, 0].size + 1
         for start in range(0, len(x), batch_size):
             batch = slice(start, start + batch_size)
-            i, j = np.take(first, x[batch]), np.take(second, y[batch])
-            matrix[i, j] = matrix[j, i] = polychoric(counts[x[batch], y[batch]])
+            places = np.take(first, x[batch]), np.take(second, y[batch])
+            matrix[places] = matrix.T[places] = polychoric(counts[x[batch], y[batch]])
     return matrix
 
 
@@ -148,7 +149,7 @@ def _indicators(columns: list[Column], levels: int, rows: slice) -> NDArray[np.f
     return np.asarray(is_level.reshape(len(columns) * levels, -1), np.float32)
 
 
-def _repaired(correlations: Matrix, free: list[int]) -> Matrix:
+def _repaired(correlations: Matrix, free: NDArray[np.intp]) -> Matrix:
     """Correlations estimated pair by pair need not fit together. Mend those of the `free` features.
 
     Their covariance given the other features gets its small eigenvalues raised, and then they are

@@ -35,7 +35,8 @@ def normal_scores(shares: NDArray[np.float64]) -> NDArray[np.float64]:
     """The mean of the hidden number within each level, from the levels' shares on the last axis."""
     cuts = cut_points(shares.cumsum(axis=-1)[..., :-1])
     density = np.exp(-(cuts**2) / 2) / np.sqrt(2 * np.pi)
-    return -np.diff(density, prepend=0, append=0) / np.maximum(shares, SMALLEST_CHANCE)
+    totals: NDArray[np.float64] = -np.diff(density, prepend=0, append=0)
+    return totals / shares.clip(SMALLEST_CHANCE)
 
 
 def polychoric(counts: Tables) -> Vector:
@@ -111,7 +112,8 @@ class _CutNormals:
         for node, weight in zip(NODES, NODE_WEIGHTS, strict=True):
             corners += weight * self._exponential(np.sin(angles * (node + 1) / 2))
         corners *= angles / (4 * np.pi)
-        return np.maximum(self._independent + _cells(corners), SMALLEST_CHANCE)
+        chances: Tables = self._independent + _cells(corners)
+        return chances.clip(SMALLEST_CHANCE)
 
     def slopes(self, correlations: Vector) -> Tables:
         """The derivative of P(X < h, Y < k) in the correlation is the density at (h, k)."""

@@ -219,5 +219,6 @@ def _is_series(values: Sequence[float]) -> bool:
 
 def _named_by_an_option(names: Row, settings: ReadSettings) -> bool:
     """An option that names a column shows that the user takes this row for the header."""
-    lists = settings.columns, settings.exclude, settings.categorical, settings.ordinal, settings.continuous
+    kinds = settings.categorical, settings.ordinal, settings.continuous
+    lists = settings.columns, settings.exclude, *kinds
     return any(set(split_names(given, names)) & set(names) for given in lists)

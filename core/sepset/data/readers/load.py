@@ -13,13 +13,13 @@ from sepset.base.errors import InputError, listed, require_known
 from sepset.base.files import is_open_as_text, is_readable, label, read_bytes
 from sepset.base.names import expand_globs
 from sepset.data.moments import table_of_covariances
-from sepset.data.ordinal.scales import with_scales
 from sepset.data.readers.cells import Cells, Words, cells_of
 from sepset.data.readers.containers import read_container, sheet_of
 from sepset.data.readers.counts import refuse_frequencies, take_counts
 from sepset.data.readers.dialect import check_decimal
 from sepset.data.readers.kinds import KindInference
 from sepset.data.readers.matrix import matrix_of_sheet
+from sepset.data.readers.scales import with_scales
 from sepset.data.readers.sheet import Matrix, Sheet
 from sepset.data.readers.spelling import NaValues, tidy
 from sepset.data.readers.text import read_text_sheet

@@ -53,7 +53,7 @@ def with_scales(table: Table, declared: Collection[str]) -> Table:
 
 
 def _may_be_scale(column: Column) -> bool:
-    """Whether its levels are a run of whole numbers, of which one may be absent. 9 after 5 is not."""
+    """Whether its levels are a run of whole numbers, of which one may be absent."""
     levels = column.levels or ()
     if not FEWEST_LEVELS <= len(levels) <= MOST_LEVELS:
         return False
@@ -83,7 +83,8 @@ def _scales(candidates: list[Column], table: Table) -> set[str]:
 def _strongest_partners(columns: list[Column], table: Table) -> dict[int, list[int]]:
     """By G², which knows no order. A column that depends on no other is left out."""
     names = [column.name for column in columns]
-    searcher = _kernels.ContingencySearcher(names, as_bitsets(columns, table, 1), False, False, 0, 1)
+    codes = as_bitsets(columns, table, threads=1)
+    searcher = _kernels.ContingencySearcher(names, codes, False, False, 0, 1)  # G², adjusted df
     below, above = np.tril_indices(len(columns), -1)
     of_pairs = np.zeros(len(below), np.float32)
     searcher.screen(of_pairs, lambda *_: True)
