@@ -141,6 +141,18 @@ def test_chance_rare_levels_and_strong_effects_are_not_derivations(rows):
     assert not found(table)
 
 
+def test_a_shared_code_for_missing_makes_no_copy():
+    a, b = np.random.default_rng(0).normal(size=(2, 500)).round(2)
+    a[:50] = b[:50] = 99999
+    assert not found(table_of(a=a, b=b))
+
+
+def test_a_one_hot_group_of_many_small_levels():
+    level = np.arange(400) % 40
+    derivations = find_derivations(table_of(**{f"is_{i}": level == i for i in range(40)}))
+    assert [(each.kind, len(each.sources)) for each in derivations] == [("one-hot", 39)]
+
+
 def test_a_rare_level_in_a_long_table():
     rng = np.random.default_rng(0)
     codes = {f"c{i}": rng.integers(0, 3, 60_000) for i in range(8)}

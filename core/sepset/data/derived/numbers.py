@@ -11,6 +11,8 @@ from sepset.base.arrays import Vector
 from sepset.data.table import Column
 
 MOST_DECIMALS = 9
+LARGEST_NUMBER = 1e100  # so that sums of squares stay finite
+RIDGE = 1e-11  # added to the diagonal of correlations, so that they have an inverse
 _NUMBER = re.compile(r"[+-]?\d{1,15}(\.\d*)?")
 _TRUTH_VALUES = {"false": "0", "true": "1", "no": "0", "yes": "1"}
 
@@ -46,7 +48,8 @@ def numeric_columns(columns: list[Column]) -> list[NumericColumn]:
     numeric = []
     for column in columns:
         if column.levels is None:
-            numeric.append(NumericColumn(column, None))
+            if max(map(abs, column.extremes)) < LARGEST_NUMBER:
+                numeric.append(NumericColumn(column, None))
             continue
         texts = [_TRUTH_VALUES.get(level.lower(), level) for level in column.levels]
         if all(map(_NUMBER.fullmatch, texts)):
@@ -72,4 +75,4 @@ def centred(values: Vector, weights: Vector | None = None) -> Vector:
 
 def precision_of(correlations: Vector) -> Vector:
     """The inverse, kept finite. 1 / P[i, i] is the share of i's variance that the rest leave."""
-    return np.asarray(np.linalg.inv(correlations + 1e-11 * np.eye(correlations.shape[-1])))
+    return np.asarray(np.linalg.inv(correlations + RIDGE * np.eye(correlations.shape[-1])))

@@ -8,13 +8,15 @@ import numpy as np
 from sepset.base.arrays import Vector
 from sepset.data.derived.blocks import Block, suspect_blocks
 from sepset.data.derived.derivation import FEWEST_WITNESSES, witnesses
-from sepset.data.derived.numbers import centred, correlations_of, precision_of
+from sepset.data.derived.numbers import RIDGE, centred, correlations_of, precision_of
 from sepset.data.table import Table
 
 # Shares of a column's variance that a relation may leave unexplained.
 ROUNDED_SHARE = 1e-3  # if the columns' last decimal places account for it
 PLAIN_SUM_SHARE = 1e-5  # if each coefficient is 1 or -1, as in numbers that were stored short
 EXACT_SHARE = 1e-9
+MOST_FREE_COEFFICIENTS = 6  # with more, smooth curves such as spectra fit to within rounding
+MOST_NEAR_MISSES = 20  # in one block. Such curves have one for each column
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,15 @@ def find_relations(columns: Block, table: Table) -> list[Relation]:
         blocks = {_names(columns): columns} if table.sample_size > len(columns) else {}
     found: dict[tuple[str, ...], Relation | None] = {}
     for block in blocks.values():
+        near_misses = 0
         for members in _dependent_sets(block, table):
+            if len(members) == 2 and table.has_real_rows:
+                continue  # copies are judged by ranks, which one shared outlier cannot sway
             if _names(members) not in found:
                 found[_names(members)] = _verified(members, table)
+            near_misses += found[_names(members)] is None
+            if near_misses > MOST_NEAR_MISSES:
+                break
     shortest_first = sorted(found, key=lambda names: (len(names), names))
     return [relation for relation in map(found.get, shortest_first) if relation]
 
@@ -83,20 +91,28 @@ def _first_largest(values: Vector) -> int:
 
 
 def _without_spare_columns(correlations: Vector, target: int, members: list[int]) -> list[int]:
-    """Backward elimination, while a column's loss would not double what is unexplained."""
-    while len(members) > 2:
-        others = [i for i in members if i != target]
-        precision = precision_of(correlations[np.ix_(others, others)])
-        coefficients = np.linalg.solve(
-            correlations[np.ix_(others, others)] + 1e-11 * np.eye(len(others)),
-            correlations[others, target],
-        )
-        bearable = max(1 - coefficients @ correlations[others, target], EXACT_SHARE)
-        losses = coefficients**2 / precision.diagonal()
-        if losses.min() > bearable:
-            break
-        members.remove(others[_first_largest(1 / np.maximum(losses, EXACT_SHARE))])
-    return members
+    """Backward elimination of the columns whose loss does not double what is unexplained."""
+    others = [i for i in members if i != target]
+    unexplained, losses = _regression(correlations, target, others)
+    bearable = 2 * max(unexplained, EXACT_SHARE)
+    at_once = len(others) // 2
+    while at_once and len(others) > 1:
+        least_needed = np.argsort(np.maximum(losses, EXACT_SHARE).astype(np.float32), kind="stable")
+        fewer = sorted(others[i] for i in least_needed[min(at_once, len(others) - 1) :])
+        unexplained, new_losses = _regression(correlations, target, fewer)
+        if unexplained <= bearable:
+            others, losses = fewer, new_losses
+        else:
+            at_once //= 2
+    return sorted([target, *others])
+
+
+def _regression(correlations: Vector, target: int, others: list[int]) -> tuple[float, Vector]:
+    """The share of the target's variance that is unexplained, and what each one's loss adds."""
+    among_others = correlations[np.ix_(others, others)] + RIDGE * np.eye(len(others))
+    coefficients = np.linalg.solve(among_others, correlations[others, target])
+    unexplained = 1 - coefficients @ correlations[others, target]
+    return float(unexplained), coefficients**2 / np.linalg.inv(among_others).diagonal()
 
 
 def _verified(members: Block, table: Table) -> Relation | None:
@@ -115,6 +131,9 @@ def _verified(members: Block, table: Table) -> Relation | None:
     if unexplained > (PLAIN_SUM_SHARE if is_plain else EXACT_SHARE):
         if unexplained > ROUNDED_SHARE or not table.has_real_rows:
             return None
+        sizes = np.sort(np.abs(coefficients))
+        if np.count_nonzero(sizes[1:] > 1.05 * sizes[:-1]) >= MOST_FREE_COEFFICIENTS:
+            return None
         rounding = coefficients**2 @ [column.rounding_variance for column in members]
         if unexplained > 1.5 * rounding:
             return None
@@ -126,5 +145,6 @@ def _verified(members: Block, table: Table) -> Relation | None:
 
 def _is_evident(values: Vector, weights: Vector) -> bool:
     """Each coefficient can be chosen to suit one row, and so takes one witness."""
-    counts = (np.bincount(np.unique(row, return_inverse=True)[1], weights) for row in values)
-    return any(witnesses(each) >= FEWEST_WITNESSES + len(values) for each in counts)
+    rows = np.ascontiguousarray(values.T).view(f"V{values.itemsize * len(values)}").ravel()
+    counts = np.bincount(np.unique(rows, return_inverse=True)[1], weights)
+    return witnesses(counts) >= FEWEST_WITNESSES + len(values)
