@@ -28,6 +28,14 @@ def with_gap_level(column: Column) -> Column:
     return replace(column, values=values, levels=(*column.levels, name))
 
 
+def pairs_never_together(table: Table) -> list[tuple[str, str]]:
+    """The pairs of columns of which every row lacks at least one."""
+    gappy = [column for column in table.varying() if column.has_gaps]
+    present = np.array([~column.missing for column in gappy], np.float32).reshape(-1, table.rows)
+    apart = np.argwhere(np.triu(present @ present.T == 0))
+    return [(gappy[a].name, gappy[b].name) for a, b in apart]
+
+
 def dependent_gaps(table: Table) -> dict[str, str]:
     """For each column whose gaps plainly depend on another's values, the one they depend on most.
 

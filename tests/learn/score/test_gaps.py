@@ -135,3 +135,11 @@ def test_the_bootstrap_the_tables_and_the_check_work():
     assert result.graph.pairs() == CHAIN
     assert result.model is not None
     assert sepset.check_faithful(frame, graph=result.graph).representation
+
+
+def test_columns_that_share_no_row_are_named_and_not_joined():
+    frame = chain("gaussian")
+    frame.loc[:399, "c"] = frame.loc[400:, "d"] = None
+    result = sepset.hybrid(frame)
+    assert not result.graph.adjacent("c", "d")
+    assert "No row has both columns of ('c', 'd')" in warnings(result)

@@ -12,6 +12,7 @@ import numpy as np
 from sepset.base.bitsets import EMPTY, Bits, members
 from sepset.base.errors import InputError, listed
 from sepset.base.memory import collector_paused
+from sepset.data.gaps import pairs_never_together
 from sepset.data.table import Table
 from sepset.graph.knowledge import Knowledge
 from sepset.learn.context import Context
@@ -121,6 +122,10 @@ def _warnings(observed: Table) -> list[str]:
     if sparse:
         warnings.append(
             f"Over half of the cells are missing in {listed(sparse)}. Only the rows that have a "
-            "column can show its edges, so weak ones will be absent."
+            "column can show its edges, so weak ones will be absent, and its neighbours may be "
+            "joined in its place."
         )
+    apart = pairs_never_together(observed)
+    if apart:
+        warnings.append(f"No row has both columns of {listed(apart, 3)}, so no edge can be shown.")
     return warnings

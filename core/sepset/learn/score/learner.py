@@ -15,7 +15,7 @@ from sepset.graph.patterns import class_of, is_pattern
 from sepset.independence.ledger import Ledger
 from sepset.learn.context import Context
 from sepset.learn.score.evidence import supported_parents
-from sepset.learn.score.gaps import complete
+from sepset.learn.score.gaps import Completion, complete
 from sepset.learn.score.hybrid import SparseCandidate
 from sepset.learn.score.k2 import k2_search
 from sepset.learn.score.local import LocalScore, Scoring
@@ -48,7 +48,7 @@ def learn_hybrid(
     for names in twins(score.columns):
         parents = move_edges_to_first_twin(parents, score.nodes_named(names), rules)
     details: Report = {"rounds": search.rounds, "tests": search.ledger.summary(len(table.names))}
-    return _result(completion.table, context, score, rules, parents, details, dag)
+    return _result(completion, context, score, rules, parents, details, dag)
 
 
 def learn_k2(
@@ -79,7 +79,7 @@ def learn_k2(
         first, second = sorted(ends, key=order.index)
         notes.append(f"{first} comes before {second} in the order.")
     details: Report = {"order": order, "tests": Ledger().summary(len(table.names))}
-    return _result(completion.table, context, score, rules, parents, details, dag)
+    return _result(completion, context, score, rules, parents, details, dag)
 
 
 def _order_by_knowledge(names: list[str], knowledge: Knowledge) -> list[str]:
@@ -111,7 +111,7 @@ def _checked_order(order: list[str], table: Table, knowledge: Knowledge) -> list
 
 
 def _result(
-    table: Table,
+    completion: Completion,
     context: Context,
     score: LocalScore,
     rules: Rules,
@@ -120,7 +120,7 @@ def _result(
     wants_dag: bool,
 ) -> ResultData:
     """The graph of these parents, with a report that includes the search's own `details`."""
-    knowledge = context.knowledge
+    table, knowledge = completion.table, context.knowledge
     dag = as_dag(table.names, parents, score, rules, knowledge)
     report: Report = {
         **cast(SourceReport, table.describe()),
@@ -134,5 +134,7 @@ def _result(
         pattern.graph.kind = "pdag"
     for ends, notes in context.notes.items():
         notes.extend(explain_pair(ends, dag, parents, score, knowledge))
+        if any(completion.observed.column(name).has_gaps for name in ends):
+            notes.append("Scores include imputed cells. An edge must also gain on the real ones.")
         notes.extend(pattern.why_directed(*ends))
     return ResultData(dag if wants_dag else pattern.graph, report)
