@@ -64,7 +64,7 @@ class Imputation:
         cells = {v: self._cells[v][present] for v in [node, *predictors]}
         self._draw(node, self._gaps[node], [fit_conditional(node, predictors, self._levels, cells)])
 
-    def sweep(self, parents: list[list[int]], times: int) -> None:
+    def sweep(self, parents: list[list[int]]) -> None:
         """Fit the network to the present values, and draw each gap given the rest of its row."""
         factors: list[list[Conditional]] = [[] for _ in parents]
         for node, own in enumerate(parents):
@@ -73,11 +73,10 @@ class Imputation:
                 conditional = fit_conditional(node, own, self._levels, self._cells)
                 for v in family:
                     factors[v].append(conditional)
-        for _ in range(times):
-            for node, own_factors in enumerate(factors):
-                rows = self._rows_to_draw(node)
-                if len(rows):
-                    self._draw(node, rows, own_factors)
+        for node, own_factors in enumerate(factors):
+            rows = self._rows_to_draw(node)
+            if len(rows):
+                self._draw(node, rows, own_factors)
 
     def _rows_to_draw(self, node: int) -> Indices:
         return np.arange(self._table.rows) if node in self._cuts else self._gaps[node]

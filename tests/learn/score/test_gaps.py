@@ -98,8 +98,8 @@ def test_draws_undo_the_bias_of_gaps_that_depend_on_another_column(kind):
     assert y.mean() - y[~is_gap].mean() > 0.08
     for parents in [[], [0]], [[1], []]:
         imputation = Imputation(Table([Column("x", x), column]), rng)
-        for _ in range(20):
-            imputation.sweep(parents, 2)
+        for _ in range(30):
+            imputation.sweep(parents)
         filled = imputation.table().column("y").values
         assert np.array_equal(filled[~is_gap], y[~is_gap])
         assert filled.mean() == pytest.approx(y.mean(), abs=0.035)

@@ -23,10 +23,8 @@ from sepset.learn.score.rules import Rules
 from sepset.models.imputation import Imputation
 
 ROUNDS = 5
-FITS = 2
-"""How often a round fits the network's parameters."""
-SWEEPS = 1
-"""How often each fit draws every gap."""
+SWEEPS = 2
+"""How often a round fits the network's parameters, and draws every gap."""
 CANDIDATES = 3
 """A round's search is brief, since the next goes on from its result."""
 MANY_GAPS = 0.25
@@ -67,8 +65,8 @@ def complete(table: Table, context: Context) -> Completion:
             order, parents = search.improve(order, parents)
         parents = supported_parents(observed, score, parents, rules)
         context.clock.stage = "filling gaps"
-        for _ in range(FITS):
-            imputation.sweep([members(own) for own in parents], SWEEPS)
+        for _ in range(SWEEPS):
+            imputation.sweep([members(own) for own in parents])
     filled = replace(imputation.table(), warnings=[*table.warnings, *_warnings(observed)])
     constant = sorted(set(table.names) - set(names))
     return Completion(filled, observed, [*(names[node] for node in order), *constant], parents)
