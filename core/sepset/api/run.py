@@ -6,11 +6,13 @@ from typing import TypeVar
 from sepset.api.inputs import read_input, source_maker, trace_stream
 from sepset.api.knowledge import named_pairs, read_knowledge
 from sepset.api.options.shared import LearnerOptions, NetworkOptions, QuestionOptions
+from sepset.base.budget import Budget
 from sepset.base.clock import Clock
 from sepset.base.cores import blas_limited_to, threads_for
 from sepset.data.table import Table
 from sepset.graph.graph import pair
 from sepset.independence.source import Source
+from sepset.learn.bounded import report_bound
 from sepset.learn.constraint.asking import ask
 from sepset.learn.context import Context, Learner, Output
 from sepset.learn.explanations import explanations
@@ -43,6 +45,8 @@ class Run:
             from sepset.models.fitting import fitted, require_categorical
 
             require_categorical(given)
+        if isinstance(given, Table):
+            clock.budget = Budget(len(given.names), options.effort)
         seconds_reading = clock.lap()
 
         with blas_limited_to(options.jobs):
@@ -61,6 +65,7 @@ class Run:
                 result.model = fitted(result.graph, given)
 
         result.report = {"command": self._command, **result.report, "partial": clock.expired}
+        report_bound(result.report, clock.budget, self._command)
         if context.notes:
             result.report["explanations"] = explanations(result.graph, context)
         result.report["seconds"] = {"read": seconds_reading, "learn": clock.lap()}

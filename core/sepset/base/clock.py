@@ -1,7 +1,10 @@
-"""The time limit and the progress display, which long loops consult through one call."""
+"""What long loops consult: the time limit, the progress display and the bound on work."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from sepset.base.budget import Budget
 
 Progress = Callable[[str, int, int], None]
 """Told the current stage, and how much of it is done out of how much."""
@@ -13,6 +16,7 @@ class Clock:
     def __init__(self, time_limit: float | None = None, progress: Progress | None = None) -> None:
         self.stage = "starting"
         self.expired = False  # some work was left undone
+        self.budget = Budget()  # without a bound, until the table is known
         self._started = self._lap_started = time.perf_counter()
         self._limit = float("inf") if time_limit is None else time_limit
         self._progress = progress
@@ -23,6 +27,15 @@ class Clock:
             self._progress(self.stage, done, total)
         self.expired = self.expired or self.remaining() <= 0
         return not self.expired
+
+    @contextmanager
+    def spending(self, budget: Budget) -> Iterator[None]:
+        """Count the work within against another budget."""
+        own, self.budget = self.budget, budget
+        try:
+            yield
+        finally:
+            self.budget = own
 
     def remaining(self) -> float:
         """Seconds until the time limit."""

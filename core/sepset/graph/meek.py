@@ -95,10 +95,10 @@ def rule_4(state: Orientation, a: str, b: str) -> bool:
     """a - c -> d -> b with c and b apart: b -> a would force c -> a <- b."""
     graph = state.graph
     return any(
-        graph.is_undirected(a, c) and state.is_noncollider(c, a, b)
-        for d in graph.parents(b)
-        if graph.adjacent(a, d)
-        for c in graph.parents(d)
+        graph.is_directed(d, b) and graph.adjacent(a, d)
+        for c in graph.undirected_neighbours(a)
+        if c != b and state.is_noncollider(c, a, b)
+        for d in graph.children(c)
     )
 
 

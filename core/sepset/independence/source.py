@@ -85,6 +85,19 @@ class Source(ABC):
         """Whether the value of `other` plainly bears on whether `name` is missing."""
         return False
 
+    @property
+    def is_bounded(self) -> bool:
+        """Whether a bound on work holds. Only a table's own tests have a known cost."""
+        return False
+
+    def surely_affords(self, queries: list[Query]) -> bool:
+        """Whether the work that is left would do, even if no set separated."""
+        return True
+
+    def affords(self, queries: list[Query], exhaustive: bool = False) -> bool:
+        """Whether the work that is left is likely to do. Finding out may answer a few in full."""
+        return True
+
     def separates(self, finding: Finding) -> bool:
         return finding.log_p > self.log_alpha
 

@@ -1,11 +1,14 @@
 """A table as a source: statistical tests, run by the kernels."""
 
 import math
+from copy import copy
 from typing import cast
 
 import numpy as np
 
 from sepset.data.table import Column, Table
+from sepset.independence.cost import QUERY, Prices
+from sepset.independence.ledger import Ledger
 from sepset.independence.query import Finding, Given, Query
 from sepset.independence.registry import TESTS, Setup, choose_test
 from sepset.independence.source import Marginals, Source
@@ -17,6 +20,9 @@ each degree of freedom: so sparse a table would pass for independent."""
 
 PLAIN_P = 1e-6
 """A dependence with a smaller p is no chance, even among thousands of pairs."""
+
+SAMPLED_SHARE = 0.05
+"""Of the limit on work: about the most that goes into estimating what a batch would cost."""
 
 
 class TableSource(Source):
@@ -42,6 +48,7 @@ class TableSource(Source):
         self.test = choose_test(columns, test)
         setup = Setup(columns, table, df == "classic", rows_per_df, threads)
         self._searcher = TESTS[self.test].prepare(setup)
+        self._prices = Prices(table)
         self._rows_tested = 0.0  # summed over the tests
         self._fewest_rows = table.sample_size
 
@@ -51,6 +58,7 @@ class TableSource(Source):
         answers, totals, traced = self._searcher.search(
             queries, self.log_alpha, exhaustive, self.ledger.tracing, self.clock.tick
         )
+        self.clock.budget.spend(QUERY * len(queries))
         findings = [Finding._make(answer) for answer in answers]
         self._count(totals, sum(finding.skipped for finding in findings))
         for x, y, given, statistic, df, log_p, rows in traced:
@@ -81,6 +89,32 @@ class TableSource(Source):
         [finding] = TableSource(both).search([Query.single(name, other, ())])
         return finding.given is not None and finding.log_p < math.log(PLAIN_P)
 
+    @property
+    def is_bounded(self) -> bool:
+        return self.clock.budget.limit < math.inf
+
+    def surely_affords(self, queries: list[Query]) -> bool:
+        return not self.is_bounded or self._prices.at_most(queries) <= self.clock.budget.left
+
+    def affords(self, queries: list[Query], exhaustive: bool = False) -> bool:
+        """Most queries end early or skip sets, so a sample shows what share of its worst a batch
+        costs. The sample's answers are not used, and its tests are in no count."""
+        budget = self.clock.budget
+        if not queries or self.surely_affords(queries):
+            return True
+        if budget.left <= 0:
+            return False
+        worst = self._prices.at_most(queries)
+        stride = worst // int(SAMPLED_SHARE * budget.limit + 1) + 1
+        dearest_first = sorted(queries, key=lambda query: -max(map(len, query.pools)))
+        sample = dearest_first[::stride]
+        uncounted = copy(self)
+        uncounted.ledger = Ledger()
+        spent_before = budget.spent
+        uncounted.search(sample, exhaustive)
+        sample_cost = budget.spent - spent_before
+        return worst * sample_cost // self._prices.at_most(sample) <= budget.left
+
     def describe(self) -> SourceReport:
         tests = self.ledger.by_phase.total()
         mean = self._rows_tested / tests if tests else 0
@@ -95,5 +129,7 @@ class TableSource(Source):
         self.ledger.skipped += skipped
         for by_depth, rows, fewest in totals:
             self.ledger.count(enumerate(by_depth))
+            for size, tests in enumerate(by_depth):
+                self.clock.budget.spend(tests * self._prices.of_test(size))
             self._rows_tested += rows
             self._fewest_rows = min(self._fewest_rows, fewest)

@@ -249,6 +249,7 @@ class Report(
     command: str
     warnings: list[str]
     partial: bool  # whether the time limit cut the search short
+    bounded: bool  # whether the bound on work did
     bootstrap: BootstrapReport
     explanations: list[Explanation]
     seconds: Seconds

@@ -134,5 +134,5 @@ def test_max_depth_bounds_every_test(tmp_path):
 def test_sgs_refuses_what_cannot_finish():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 40)))
     with pytest.raises(sepset.InputError, match=r"Use pc, or .*--max-depth"):
-        sepset.sgs(frame)
+        sepset.sgs(frame, effort=float("inf"))
     assert len(sepset.sgs(frame, max_depth=1).graph.nodes) == 40

@@ -20,7 +20,7 @@ Arguments = ParamSpec("Arguments")
 
 # By an option's form: what the kernels' integers hold, and what can be squared without overflow.
 LARGEST = {"integer": 2**31 - 1, "number": 1e100}
-_UNBOUNDED = ("seed", "jobs", "time_limit")  # no arithmetic is done with these
+_UNBOUNDED = ("seed", "jobs", "time_limit", "effort")  # no arithmetic is done with these
 
 
 @dataclass(frozen=True)

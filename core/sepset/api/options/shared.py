@@ -187,8 +187,21 @@ class RunOptions(SeedOption):
     )
 
 
+@option_group("Running")
+class EffortOption:
+    effort: float = option(
+        "Allow so many times the usual work on a dense table; inf for no bound.",
+        default=1.0,
+        metavar="TIMES",
+    )
+
+    def check(self) -> None:
+        if not self.effort > 0:
+            raise InputError(f"--effort must be above 0, not {self.effort}. Use inf for no bound.")
+
+
 @option_group()
-class LearnerOptions(TableOptions, KnowledgeOptions, ConfidenceOptions, RunOptions):
+class LearnerOptions(TableOptions, KnowledgeOptions, ConfidenceOptions, EffortOption, RunOptions):
     """What every learner takes."""
 
 

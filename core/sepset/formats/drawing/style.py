@@ -136,6 +136,8 @@ def _frequency_style(attributes: dict[str, Any], edge_type: str) -> Style:
 def _caption_lines(result: ResultData) -> Iterator[str]:
     if result.partial:
         yield "partial result: stopped by the time limit"
+    if result.report.get("bounded"):
+        yield "unfinished search: stopped by the bound on work"
     resamples = result.report.get("bootstrap", {}).get("resamples")
     if resamples:
         direction = "" if result.graph.kind == "undirected" else " (and with that direction)"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sepset.base.budget import Budget
 from sepset.base.clock import Clock
 from sepset.base.cores import blas_limited_to
 from sepset.base.errors import InputError
@@ -29,6 +30,13 @@ class Resampling(NamedTuple):
     scheduler: str | None  # the address of a Dask cluster
 
 
+class Learned(NamedTuple):
+    """A resample's graph, and whether its search reached the bound on work."""
+
+    graph: Graph
+    bounded: bool
+
+
 class Failure(NamedTuple):
     """A resample that the learner refused."""
 
@@ -45,11 +53,22 @@ def bootstrap(
     """Replace the result's graph by the consensus of the resamples."""
     context.clock.stage = "resampling"
     sorted_rows = table.take(table.row_order())
+    budget = context.clock.budget
     task = partial(
-        _learn_resample, learner, sorted_rows, context.knowledge, context.seed, plan.subsample
+        _learn_resample,
+        learner,
+        sorted_rows,
+        context.knowledge,
+        budget,
+        context.seed,
+        plan.subsample,
     )
     outcomes = run_all(task, plan.resamples, context.threads, plan.scheduler, context.clock)
-    graphs = [outcome for outcome in outcomes if isinstance(outcome, Graph)]
+    learned = [outcome for outcome in outcomes if isinstance(outcome, Learned)]
+    graphs = [outcome.graph for outcome in learned]
+    bounded = sum(outcome.bounded for outcome in learned)
+    if bounded:
+        budget.give_up(f"the search was cut short in {bounded} resample(s)")
     failures = [outcome for outcome in outcomes if isinstance(outcome, Failure)]
     if failures:
         warning = f"{len(failures)} resample(s) failed: {failures[0].message}"
@@ -102,16 +121,18 @@ def _learn_resample(
     learner: Learner[Table, ResultData],
     table: Table,
     knowledge: Knowledge,
+    budget: Budget,
     seed: int,
     subsample: float | None,
     number: int,
     clock: Clock,
-) -> Graph | Failure:
+) -> Learned | Failure:
     """Each resample has a generator of its own, so it does not matter which worker draws it."""
     rng = np.random.default_rng([seed, number])
     resample = draws.resample(table, subsample, rng)
     try:
-        with blas_limited_to(1):
-            return learner(resample, Context(knowledge, clock, seed=seed)).graph
+        with blas_limited_to(1), clock.spending(budget.unspent()):
+            graph = learner(resample, Context(knowledge, clock, seed=seed)).graph
+            return Learned(graph, clock.budget.reached)
     except InputError as error:
         return Failure(str(error))

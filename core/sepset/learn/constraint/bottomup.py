@@ -17,6 +17,7 @@ def separators_bottomup(source: Source, max_depth: int | None, textbook: bool = 
     skeleton = Skeleton(source, max_depth)
     tested = add_edges(skeleton)
     source.ledger.phase = "removing"
+    source.clock.budget.start_phase()
     remove_edges(skeleton, tested, textbook)
     skeleton.report["edges_added"] = len(tested)
     skeleton.report["edges_removed"] = len(tested) - len(skeleton.graph.pairs())
@@ -26,7 +27,8 @@ def separators_bottomup(source: Source, max_depth: int | None, textbook: bool = 
 def add_edges(skeleton: Skeleton) -> dict[Pair, tuple[Pool, ...]]:
     """Join the pair whose weakest association is strongest, until every other pair is separated.
 
-    Returns, for each edge, the pools whose subsets it was tested on.
+    Returns, for each edge, the pools whose subsets it was tested on. Once the bound on work is
+    reached, the remaining pairs are just joined, and left to the thinning.
     """
     clock, weakest = skeleton.source.clock, skeleton.unseparated
     clock.stage = "adding edges"
@@ -42,6 +44,8 @@ def add_edges(skeleton: Skeleton) -> dict[Pair, tuple[Pool, ...]]:
             break
         skeleton.graph.join(a, b)
         tested[a, b] = neighbours[a], neighbours[b]
+        if clock.budget.left <= 0:
+            continue
         # Each end has a new neighbour, so its other pairs have new subsets to be tested on.
         enlarged = skeleton.neighbours([a, b])
         queries = []

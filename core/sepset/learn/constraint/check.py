@@ -147,13 +147,14 @@ def _verdict(
     }
     if evidence.together or evidence.pairs_left_out:
         report["together"] = {"tests": evidence.together, "pairs_left_out": evidence.pairs_left_out}
+    cut_short = source.clock.expired or source.clock.budget.reached
     asked_all = method == "all" and largest >= len(source.nodes) - 2
     verdict = VerdictData(
         graph,
         report,
         not_holding=evidence.not_holding,
         not_implied=evidence.not_implied,
-        exhaustive=asked_all and not evidence.skipped and not source.clock.expired,
+        exhaustive=asked_all and not evidence.skipped and not cut_short,
     )
     if not verdict.faithful:
         # With hidden nodes, two variables can be joined by more than the edge between them.
@@ -164,6 +165,7 @@ def _verdict(
 def _gather_evidence(source: Source, claims: Claims, method: str, largest: int) -> Evidence:
     source.ledger.phase = "check"
     source.clock.stage = "checking"
+    source.clock.budget.start_phase()
     if method == "all":
         evidence = examine(claims.all(largest), source)
         if isinstance(source, Statements):

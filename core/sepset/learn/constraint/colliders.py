@@ -96,6 +96,7 @@ def _collect_votes(skeleton: Skeleton, look_further: bool) -> dict[Triple, Votes
     source = skeleton.source
     source.ledger.phase = "orientation"
     source.clock.stage = "orientation"
+    source.clock.budget.start_phase()
     middles: dict[Pair, list[str]] = defaultdict(list)
     for x, z, y in skeleton.graph.unshielded_triples():
         middles[x, y].append(z)
@@ -122,7 +123,7 @@ def _separate_forbidden(skeleton: Skeleton, pairs: Iterable[Pair]) -> None:
         for x, y in pairs
         if not skeleton.separator(x, y) and (x, y) not in skeleton.untested
     ]
-    skeleton.separate(queries)
+    skeleton.separate_within_budget(queries)
 
 
 def _further_votes(skeleton: Skeleton, middles: dict[Pair, list[str]]) -> dict[Triple, Votes]:
@@ -145,6 +146,9 @@ def _further_votes(skeleton: Skeleton, middles: dict[Pair, list[str]]) -> dict[T
             watch=tuple(names),
         )
         queries.append(query)
+    if not skeleton.source.affords(queries, exhaustive=True):
+        skeleton.source.clock.budget.give_up("each collider rests on one separator, not on a vote")
+        return {}
     findings = skeleton.source.search(queries, exhaustive=True)
     return {
         (query.x, z, query.y): Votes(*votes)

@@ -96,7 +96,7 @@ def answers(
     remaining = iter(claims)
     while source.clock.tick():
         batch = list(islice(remaining, BATCH))
-        if not batch:
+        if not batch or not source.clock.budget.allows_more("some statements went unchecked"):
             return
         testable = []
         for claim in batch:

@@ -25,13 +25,19 @@ def remove_by_possible_d_sep(
     source = skeleton.source
     source.ledger.phase = "possible_dsep"
     source.clock.stage = "Possible-D-SEP"
+    budget = source.clock.budget
+    budget.start_phase()
     neighbours = skeleton.neighbours()
     colliders = {*triples.colliders, *triples.ambiguous}
     longest = max_path_length or ANY_SIZE
     path_bound_hit = size_bound_hit = 0
-    queries = []
+    queries: list[Query] = []
     for (x, y), component in biconnected_components(skeleton.graph).items():
         if not source.clock.tick():
+            break
+        if budget.reached or (source.is_bounded and budget.left <= 0):
+            budget.give_up("it left out the Possible-D-SEP search")
+            queries = []  # searching for some edges only would favour the others
             break
         if (x, y) in skeleton.required:
             continue
@@ -49,7 +55,8 @@ def remove_by_possible_d_sep(
             size_bound_hit += 1
         queries.append(Query(x, y, (pool,), 1, largest, covered=(neighbours[x], neighbours[y])))
 
-    skeleton.separate(queries)
+    budget.start_phase()
+    skeleton.separate_within_budget(queries)
     removed = sum(not skeleton.graph.adjacent(query.x, query.y) for query in queries)
     skeleton.report["possible_dsep"] = {
         "edges_searched": len(queries),
@@ -70,6 +77,7 @@ def possible_d_sep(
     between x and y, in the edge's biconnected `component`, can help to separate them.
     """
     graph, marginals = skeleton.graph, skeleton.marginals
+    budget = skeleton.source.clock.budget
 
     def may_help(v: str) -> bool:
         if v not in component or v in (x, y):
@@ -89,6 +97,9 @@ def possible_d_sep(
     while steps:
         for _, v in steps:
             distances.setdefault(v, length)
+        if len(distances) == len(component) - 2:
+            break  # all but x and y are reached
+        budget.spend(sum(len(graph.neighbours(v)) for _, v in steps))
         onward = {(v, w) for u, v in steps for w in graph.neighbours(v) if may_collide(u, v, w)}
         steps = {(v, w) for v, w in onward - seen if may_help(w)}
         seen |= onward

@@ -38,7 +38,7 @@ def learn_pattern(
     _report_orientation(skeleton, state, rule)
     if dag:
         skeleton.report["consistent_extension"] = extend(state, source.warnings)
-    elif is_pattern(state.graph):
+    elif not source.clock.budget.reached and is_pattern(state.graph):  # slow on a dense graph
         state.graph.kind = "cpdag"
     return skeleton_result(context, skeleton, state)
 

@@ -71,6 +71,8 @@ def grow(skeleton: Skeleton, blankets: Blankets) -> dict[Pair, Weakest]:
     asking_all = set(blankets)  # the nodes whose candidates are all that is outside their blanket
     admitted = {}
     while candidates and source.clock.tick():
+        if not source.clock.budget.allows_more("blankets stopped growing, so edges may be missing"):
+            break
         for x, log_ps in _ask(skeleton, blankets, candidates).items():
             ranked = sorted((log_p, y) for y, log_p in log_ps.items() if log_p <= log_level)
             dependent = [y for _, y in ranked]

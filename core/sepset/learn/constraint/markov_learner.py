@@ -8,7 +8,7 @@ from sepset.independence.ledger import worst_case
 from sepset.independence.source import Source
 from sepset.learn.constraint.learners import skeleton_result
 from sepset.learn.constraint.markov import separate_by_blankets, separate_pairwise
-from sepset.learn.constraint.sgs import separators_basic
+from sepset.learn.constraint.sgs import MOST_TESTS, refuse_if_too_large, separators_basic
 from sepset.learn.constraint.skeleton import Skeleton
 from sepset.learn.context import Context
 from sepset.results.result import ResultData
@@ -78,7 +78,8 @@ def _bounded_degree(source: Source, degree: int) -> Skeleton:
     The bounds on error are union bounds: the number of tests, times each one's chance to err.
     """
     advice = "Lower --max-degree, or use --method blanket."
-    skeleton = separators_basic(source, degree, advice=advice)
+    refuse_if_too_large(len(source.variables), degree, MOST_TESTS, advice)
+    skeleton = separators_basic(source, degree)
 
     others = max(len(source.variables) - 2, 0)
     tests_per_pair = sum(comb(others, size) for size in range(min(degree, others) + 1))

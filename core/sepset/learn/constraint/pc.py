@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import count
 
 from sepset.graph.graph import Pair
-from sepset.independence.query import Finding, Pool, Query
+from sepset.independence.query import Pool, Query
 from sepset.independence.source import Source
 from sepset.learn.constraint.skeleton import Skeleton
 
@@ -36,12 +36,18 @@ def remove_edges(
         if not edges or depth > skeleton.max_depth or not clock.tick():
             return
         clock.stage = f"depth {depth}"
+        queries = _queries(edges, skeleton.neighbours(), depth, covered)
+        if not skeleton.source.affords(queries):  # half a depth would favour some edges
+            skeleton.stop_below(depth)
+            skeleton.max_depth = depth - 1
+            return
         if textbook:
             findings = []
             for edge in edges:
-                findings += _try_depth(skeleton, [edge], skeleton.neighbours(edge), depth, covered)
+                queries = _queries([edge], skeleton.neighbours(edge), depth, covered)
+                findings += skeleton.separate(queries)
         else:
-            findings = _try_depth(skeleton, edges, skeleton.neighbours(), depth, covered)
+            findings = skeleton.separate(queries)
         # If no set of this size had enough rows for a test, no larger one has.
         edges = [
             edge
@@ -50,16 +56,14 @@ def remove_edges(
         ]
 
 
-def _try_depth(
-    skeleton: Skeleton,
+def _queries(
     edges: list[Pair],
     neighbours: dict[str, Pool],
     depth: int,
     covered: Mapping[Pair, tuple[Pool, ...]],
-) -> list[Finding]:
+) -> list[Query]:
     """Test each edge given every `depth` neighbours of one of its ends."""
-    queries = [
+    return [
         Query(x, y, (neighbours[x], neighbours[y]), depth, depth, covered.get((x, y), ()))
         for x, y in edges
     ]
-    return skeleton.separate(queries)

@@ -10,16 +10,18 @@ from sepset.independence.source import Source
 from sepset.learn.constraint.skeleton import Skeleton
 
 MOST_TESTS = 10**9
-"""A search that could take more is refused. Without a bound, that is from 24 variables on."""
+"""A search that could take more is refused, unless the bound on work will end it.
+
+With sets of any size, that is from 24 variables on.
+"""
 
 ADVICE = "Use pc, or fci without --exhaustive, or bound it with --max-depth."
 
 
-def separators_basic(
-    source: Source, max_depth: int | None, exhaustive: bool = False, advice: str = ADVICE
-) -> Skeleton:
+def separators_basic(source: Source, max_depth: int | None, exhaustive: bool = False) -> Skeleton:
     """Figure 1, with small sets first. An exhaustive run goes on past a pair's first separator."""
-    refuse_if_too_large(len(source.variables), max_depth, MOST_TESTS, advice)
+    if exhaustive or not source.is_bounded:
+        refuse_if_too_large(len(source.variables), max_depth, MOST_TESTS, ADVICE)
     skeleton = Skeleton(source, max_depth)
     source.clock.stage = "all subsets"
 
@@ -31,7 +33,10 @@ def separators_basic(
         separated = [ends for ends in pairs if ends not in skeleton.unseparated]
         source.search([all_subsets(x, y) for x, y in separated], exhaustive=True)
     queries = [all_subsets(x, y) for x, y in skeleton.unseparated]
-    skeleton.separate(queries, exhaustive)
+    if exhaustive:
+        skeleton.separate(queries, exhaustive=True)
+    else:
+        skeleton.separate_within_budget(queries)
     skeleton.join_unseparated()
     return skeleton
 

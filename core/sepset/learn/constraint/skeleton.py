@@ -95,6 +95,31 @@ class Skeleton:
                 self.unseparated[ends] = Weakest(finding.given, finding.log_p)
         return findings
 
+    def separate_within_budget(self, queries: list[Query]) -> None:
+        """As `separate`, but if that may be too much work, one whole size of set at a time."""
+        if self.source.surely_affords(queries):
+            self.separate(queries)
+            return
+        size = min((query.smallest for query in queries), default=0)
+        while queries and self.source.clock.tick():
+            batch = [query._replace(smallest=size, largest=size) for query in queries]
+            if not self.source.affords(batch):
+                self.stop_below(size)
+                return
+            findings = self.separate(batch)
+            queries = [
+                query
+                for query, finding in zip(queries, findings, strict=True)
+                if finding.given and not self.source.separates(finding) and size < query.largest
+            ]
+            size += 1
+
+    def stop_below(self, size: int) -> None:
+        """Give up the search for separators of this size, and larger ones."""
+        self.source.clock.budget.give_up(
+            f"it left out separators of {size} or more columns, so some edges may be spurious"
+        )
+
     def join_unseparated(self) -> None:
         for x, y in self.unseparated:
             self.graph.join(x, y)

@@ -20,6 +20,8 @@ RUNNERS_UP = 2
 """How many candidates come from each set of parents that is near a node's own."""
 RESTART_FACTOR_FOR_FEW = 10
 """With few variables a restart costs next to nothing, so there are this many times more."""
+PLAIN_PROGRESS = 0.01
+"""A round that brings this share of all the gain so far does not count against the bound."""
 
 Family: TypeAlias = tuple[int, Bits]
 """A node and a set of parents."""
@@ -50,14 +52,19 @@ class SparseCandidate:
         A `guess` at the parents need not obey the rules: it only suggests the first candidates.
         """
         parents = self._rules.required_parents(order)
+        first_score = self._score.total(parents)
+        budget = self._score.clock.budget
         if guess:
             order, parents = self.improve(order, guess)
-        while self._score.clock.tick():
+        while self._score.may_go_on():
             order, found = self.improve(order, parents)
             gain = self._score.total(found) - self._score.total(parents)
             if self.rounds > 1 and gain <= self._score.negligible:
                 break
             parents = found
+            all_gain = self._score.total(parents) - first_score
+            if gain > PLAIN_PROGRESS * all_gain and not budget.reached:
+                budget.start_phase()
         return parents
 
     def improve(self, order: list[int], parents: list[Bits]) -> tuple[list[int], list[Bits]]:
@@ -114,7 +121,7 @@ class SparseCandidate:
         for node in self._nodes:
             self._best[node].choose_from(candidates[node])
         search = OrderSearch(
-            order, candidates, self._best, self._rng, self._score.clock, self._score.negligible
+            order, candidates, self._best, self._rng, self._score.may_go_on, self._score.negligible
         )
         search.run(self._plan_restarts(candidates))
         return search.order, [search.parents(node) for node in self._nodes]

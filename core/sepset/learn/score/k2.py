@@ -11,7 +11,7 @@ def k2_search(score: LocalScore, rules: Rules, order: list[int]) -> list[Bits]:
     predecessors = EMPTY
     for done, node in enumerate(order):
         candidates = predecessors & rules.permitted[node]
-        while parents[node].bit_count() < rules.max_parents and score.clock.tick(done, len(order)):
+        while parents[node].bit_count() < rules.max_parents and score.may_go_on(done, len(order)):
             extensions = score.extensions(node, parents[node], members(candidates & ~parents[node]))
             if not extensions:
                 break

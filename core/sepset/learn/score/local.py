@@ -10,6 +10,7 @@ import numpy as np
 from sepset.base import _kernels
 from sepset.base.arrays import Vector
 from sepset.base.bitsets import Bits, as_flags, members, only
+from sepset.base.budget import FEWEST_COLUMNS
 from sepset.base.clock import Clock
 from sepset.base.errors import InputError, listed
 from sepset.base.rounding import rounded
@@ -27,6 +28,10 @@ RANKING_DECIMALS = 6
 SCORES_IN_A_BATCH = 2**20
 """Bounds the memory of one screening, to 8 MB of scores."""
 USUAL_ESS = 1.0
+WORK_PER_SCORE = 16
+LEAST_WORK_PER_SCORE = 4
+"""In the units of `Budget`. Between these, the price falls with the square of the columns: up to
+a point, more columns allow more parents, and a sound search needs far more scores for each."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,8 @@ class LocalScore:
         self.size = len(self.columns)
         self.clock = clock
         self.evaluations = 0
+        narrowness = FEWEST_COLUMNS / max(self.size, FEWEST_COLUMNS)
+        self._price = max(round(WORK_PER_SCORE * narrowness**2), LEAST_WORK_PER_SCORE)
         self._name = scoring.name or "auto"
         self._definition = SCORES[self._name]
         self._ess = scoring.ess or USUAL_ESS
@@ -124,8 +131,17 @@ class LocalScore:
         if parents not in cache:
             penalty = self._edge_penalty * parents.bit_count()
             cache[parents] = self._kernel.score(node, members(parents)) - penalty
-            self.evaluations += 1
+            self._count(1)
         return cache[parents]
+
+    def _count(self, evaluations: int) -> None:
+        self.evaluations += evaluations
+        self.clock.budget.spend(self._price * evaluations)
+
+    def may_go_on(self, done: int = 0, total: int = 0) -> bool:
+        """Show progress, and return whether both time and work are left."""
+        unfinished = "the graph is the best so far, and a better one may exist"
+        return self.clock.tick(done, total) and self.clock.budget.allows_more(unfinished)
 
     def total(self, parents: Sequence[Bits]) -> float:
         """The score of the DAG in which each node has these parents."""
@@ -144,7 +160,7 @@ class LocalScore:
         scores = self._kernel.extend(node, members(parents), unscored)
         for v, score in zip(unscored, scores, strict=True):
             cache[parents | additions[v]] = score - penalty
-        self.evaluations += len(unscored)
+        self._count(len(unscored))
         scored = [(cache[parents | addition], addition) for addition in additions.values()]
         return sorted(scored, reverse=True)
 

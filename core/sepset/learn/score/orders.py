@@ -4,11 +4,10 @@ Moving a node to its best place is the step of BOSS (Andrews et al. 2023), and r
 along with its ancestors is the tuck of GRaSP (Lam et al. 2022).
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from random import Random
 
 from sepset.base.bitsets import EMPTY, Bits, bits, members, only
-from sepset.base.clock import Clock
 from sepset.graph.paths import reachable
 from sepset.learn.score.parents import BestParents
 
@@ -33,13 +32,13 @@ class OrderSearch:
         candidates: list[Bits],
         best: list[BestParents],
         rng: Random,
-        clock: Clock,
+        may_go_on: Callable[[int, int], bool],
         negligible: float,
     ) -> None:
         self.order = list(order)
         self._best = best
         self._rng = rng
-        self._clock = clock
+        self._may_go_on = may_go_on
         self._negligible = negligible
         self._candidates = [members(own) for own in candidates]
         self._only = [only(node) for node in range(len(order))]  # quicker than a call
@@ -62,7 +61,7 @@ class OrderSearch:
         self._enqueue(self.order)
         self._climb()
         for done, node in enumerate(restarts):
-            if not self._clock.tick(done, len(restarts)):
+            if not self._may_go_on(done, len(restarts)):
                 break
             saved = self.order.copy(), self._place.copy(), self._predecessors.copy()
             self._gain = 0.0
@@ -72,7 +71,7 @@ class OrderSearch:
                 self.order, self._place, self._predecessors = saved
 
     def _climb(self) -> None:
-        while self._queue and self._clock.tick():
+        while self._queue and self._may_go_on(0, 0):
             node = next(iter(self._queue))
             self._move_to_best_place(node)
             del self._queue[node]

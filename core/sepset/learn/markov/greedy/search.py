@@ -144,4 +144,7 @@ class GreedySearch:
         return new.score > best.score + self._limits.min_gain
 
     def _may_go_on(self) -> bool:
-        return self.steps < self._limits.steps and self.score.objective.clock.tick()
+        clock = self.score.objective.clock
+        if self.steps >= self._limits.steps or not clock.tick():
+            return False
+        return clock.budget.allows_more("the model is the best so far, and a better one may exist")

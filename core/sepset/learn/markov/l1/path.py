@@ -49,6 +49,8 @@ def walk_path(
     `hints` are groups for the first solution to try.
     """
     path: list[PathSolution] = []
+    budget = solver.objective.clock.budget
+    budget.start_phase()
     setbacks = 0
     for step in range(MOST_PENALTIES):
         penalty = _weakened(first, DECAY**step)
@@ -69,6 +71,8 @@ def walk_path(
         elif path[-1].score != path[-2].score:  # the same score means the same model
             setbacks += 1
         if setbacks == PATIENCE or not solver.objective.clock.tick(step, MOST_PENALTIES):
+            break
+        if not budget.allows_more("the path of penalties ended early, so edges may be missing"):
             break
     return path
 
