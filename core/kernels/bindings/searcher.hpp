@@ -49,16 +49,17 @@ public:
 
     // Returns a finding for each query, the totals, and the rows of the trace.
     nb::tuple search(nb::list batch, double log_alpha, bool exhaustive, bool trace,
-                     nb::handle tick) {
+                     double sample_size, nb::handle tick) {
         std::unordered_map<PyObject*, Set> pools;  // queries share them, so convert each once
         std::vector<Query> queries;
         for (nb::handle query : batch) {
             queries.push_back(convert(nb::borrow<nb::tuple>(query), pools));
         }
 
+        const SearchOptions options{log_alpha, exhaustive, trace, sample_size};
         std::vector<Finding> findings(queries.size());
         run_released(queries.size(), workers.size(), tick, [&](size_t i, size_t w, auto& stop) {
-            findings[i] = workers[w].run(queries[i], {log_alpha, exhaustive, trace}, stop);
+            findings[i] = workers[w].run(queries[i], options, stop);
         });
 
         nb::list results, traced;

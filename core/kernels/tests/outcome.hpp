@@ -81,6 +81,17 @@ struct Outcome {
         return normal ? log_normal_tails(statistic) : log_chi_square_tail(statistic, df);
     }
 
+    // What the `other` test would be expected to give if it met a `share` of this association.
+    // A z² grows with its df, and a χ²'s excess over its df grows with the rows.
+    Outcome carried_over_to(Outcome other, double share) const {
+        if (normal) {
+            other.statistic = statistic * std::sqrt(share * other.df / df);
+        } else {
+            other.statistic = other.df + (statistic - df) * share * other.rows / rows;
+        }
+        return other;
+    }
+
     // True only if this p-value is at most the other's. Most tests need no more than that.
     bool dominates(const Outcome& other) const {
         if (!other.ran() || normal != other.normal) return false;

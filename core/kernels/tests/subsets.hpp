@@ -42,6 +42,7 @@ struct Finding {
 struct SearchOptions {
     double log_alpha;
     bool exhaustive, trace;
+    double sample_size;  // of the table; 0 lets every test count, however few rows it keeps
 };
 
 struct Totals {
@@ -71,6 +72,7 @@ public:
         options = next_options;
         stop = &stop_flag;
         found = {};
+        marginal.reset();
         found.with.resize(query->watch.size());
         found.without.resize(query->watch.size());
         open = first_pools(query->open);
@@ -104,11 +106,16 @@ private:
 
     // Smaller sets are too cheap to gain from tables that the tester prepares.
     static constexpr size_t smallest_announced_set = 3;
+    // A test that keeps less than this share of its pair's rows must show that it has power.
+    static constexpr double least_share_of_rows = 0.5;
+    // A test that expects to find half of an association finds the whole about 6 times in 7.
+    static constexpr double share_to_detect = 0.5;
 
     const Query* query;
     SearchOptions options;
     const StopFlag* stop;
     Finding found;
+    std::optional<Outcome> marginal;  // the pair's test with nothing given, once it is needed
     Pools open, covered;
     std::vector<Candidate> candidates;
     std::vector<Pools> membership;  // by variable; all zero between queries
@@ -210,10 +217,20 @@ private:
         return tester.anticipate(query->x, query->y, set, scratch, size);
     }
 
+    // Whether gaps in the set took so many rows that the test would miss much of the pair's
+    // association. That it then finds none says nothing.
+    bool lacks_power(const Outcome& outcome) {
+        if (outcome.rows >= least_share_of_rows * options.sample_size) return false;
+        if (!marginal) marginal = tester.test(query->x, query->y, {});
+        if (outcome.rows >= least_share_of_rows * marginal->rows) return false;
+        return outcome.log_p() > options.log_alpha &&
+               marginal->carried_over_to(outcome, share_to_detect).log_p() > options.log_alpha;
+    }
+
     // Records the test given `set`. Returns true when the search is over.
     bool test_set() {
         Outcome outcome = tester.test(query->x, query->y, set);
-        if (!outcome.ran()) {
+        if (!outcome.ran() || lacks_power(outcome)) {
             ++found.skipped;
             return false;
         }

@@ -38,6 +38,7 @@ def read_knowledge(options: KnowledgeOptions, names: list[str]) -> Knowledge:
         knowledge.forbidden.add((a, b))
         if not is_arrow:
             knowledge.forbidden.add((b, a))
+            knowledge.apart.add(pair(a, b))
     for a, b, is_arrow in named_pairs("require", options.require, names):
         if is_arrow:
             knowledge.required.add((a, b))

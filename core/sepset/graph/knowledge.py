@@ -19,6 +19,8 @@ class Knowledge:
     forbidden: set[Arrow] = field(default_factory=set)
     required: set[Arrow] = field(default_factory=set)
     required_edges: set[Pair] = field(default_factory=set)  # in either direction
+    apart: set[Pair] = field(default_factory=set)  # not even a <->; both arrows are in `forbidden`
+    hidden_causes: bool = False  # whether a pair that may have neither arrow may still have a <->
 
     def __bool__(self) -> bool:
         return bool(self.tier or self.forbidden or self.required or self.required_edges)
@@ -43,6 +45,8 @@ class Knowledge:
         return None
 
     def forbids_edge(self, a: str, b: str) -> bool:
+        if self.hidden_causes:
+            return pair(a, b) in self.apart
         return bool(self.objection(a, b) and self.objection(b, a))
 
     def forbidden_edges(self) -> list[Pair]:
@@ -72,7 +76,7 @@ class Knowledge:
         _refuse_cycle(arrows)
         tier = {name: number for name, number in self.tier.items() if name in known}
         forbidden = {(a, b) for a, b in self.forbidden if a != b and known.issuperset((a, b))}
-        return Knowledge(tier, forbidden, arrows, edges)
+        return replace(self, tier=tier, forbidden=forbidden, required=arrows, required_edges=edges)
 
     def undirected(self, warnings: list[str]) -> "Knowledge":
         """For a Markov network, in which tiers mean nothing and an arrow stands for its edge."""

@@ -49,6 +49,8 @@ class TableSource(Source):
         setup = Setup(columns, table, df == "classic", rows_per_df, threads)
         self._searcher = TESTS[self.test].prepare(setup)
         self._prices = Prices(table)
+        # With no rule on sparse tables, a test that loses most rows to gaps is not skipped either.
+        self._full_rows = table.sample_size if rows_per_df else 0
         self._rows_tested = 0.0  # summed over the tests
         self._fewest_rows = table.sample_size
 
@@ -56,7 +58,7 @@ class TableSource(Source):
         if not queries or not self.clock.tick(0, len(queries)):
             return [Finding()] * len(queries)
         answers, totals, traced = self._searcher.search(
-            queries, self.log_alpha, exhaustive, self.ledger.tracing, self.clock.tick
+            queries, self.log_alpha, exhaustive, self.ledger.tracing, self._full_rows, self.clock.tick
         )
         self.clock.budget.spend(QUERY * len(queries))
         findings = [Finding._make(answer) for answer in answers]
@@ -76,7 +78,7 @@ class TableSource(Source):
 
     def can_test(self, x: str, y: str, given: Given) -> bool:
         [answer], _, _ = self._searcher.search(
-            [Query.single(x, y, given)], self.log_alpha, False, False, self.clock.tick
+            [Query.single(x, y, given)], self.log_alpha, False, False, self._full_rows, self.clock.tick
         )
         return not Finding._make(answer).all_skipped
 

@@ -1,6 +1,7 @@
 """The learners that find a pattern or a PAG by asking independence questions."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from sepset.graph.meek import Orientation
 from sepset.graph.patterns import extend, is_pattern
@@ -54,6 +55,7 @@ def learn_pag(
     max_path_length: int | None,
 ) -> ResultData:
     """FCI. An `exhaustive` run tries all subsets, and so needs no Possible-D-SEP search."""
+    source.knowledge = replace(source.knowledge, hidden_causes=True)
     search = separators_basic if exhaustive else separators_interlaced
     skeleton = search(source, max_depth)
     source.ledger.by_phase["possible_dsep"] = 0  # reported even if the phase runs no test
