@@ -98,6 +98,10 @@ class Source(ABC):
         """Whether the work that is left is likely to do. Finding out may answer a few in full."""
         return True
 
+    def follow_up_questions(self) -> dict[str, set[str]]:
+        """For each variable, those that are missing throughout one of its levels."""
+        return {}
+
     def separates(self, finding: Finding) -> bool:
         return finding.log_p > self.log_alpha
 

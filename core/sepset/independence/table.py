@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from sepset.data.skip_logic import follow_up_questions
 from sepset.data.table import Column, Table
 from sepset.independence.cost import QUERY, Prices
 from sepset.independence.ledger import Ledger
@@ -116,6 +117,9 @@ class TableSource(Source):
         uncounted.search(sample, exhaustive)
         sample_cost = budget.spent - spent_before
         return worst * sample_cost // self._prices.at_most(sample) <= budget.left
+
+    def follow_up_questions(self) -> dict[str, set[str]]:
+        return follow_up_questions(self.table)
 
     def describe(self) -> SourceReport:
         tests = self.ledger.by_phase.total()

@@ -149,7 +149,7 @@ def _further_votes(skeleton: Skeleton, middles: dict[Pair, list[str]]) -> dict[T
     if not skeleton.source.affords(queries, exhaustive=True):
         skeleton.source.clock.budget.give_up("each collider rests on one separator, not on a vote")
         return {}
-    findings = skeleton.source.search(queries, exhaustive=True)
+    findings = skeleton.search(queries, exhaustive=True)
     return {
         (query.x, z, query.y): Votes(*votes)
         for query, finding in zip(queries, findings, strict=True)

@@ -19,11 +19,10 @@ def separate_pairwise(skeleton: Skeleton) -> None:
     Where that test cannot be run, a pair is joined only if it is dependent given nothing.
     """
     variables = skeleton.source.variables
-    rest = len(variables) - 2
     dependent = skeleton.unseparated
     pairs = _propose(skeleton, combinations(variables, 2))
     skeleton.source.clock.stage = "pairs"
-    queries = [Query(x, y, (variables,), smallest=rest, largest=rest) for x, y in pairs]
+    queries = [_given_blanket(skeleton, x, y, variables) for x, y in pairs]
     for ends, finding in zip(pairs, skeleton.separate(queries), strict=True):
         if not finding.all_skipped:
             skeleton.untested.discard(ends)
@@ -136,9 +135,10 @@ def _ask(
 
 
 def _given_blanket(skeleton: Skeleton, x: str, y: str, blanket: Collection[str]) -> Query:
-    """I(x, y | blanket without y). The query is empty if that set is larger than is allowed."""
-    size = len(blanket) - 1 if y in blanket else len(blanket)
-    return Query(*pair(x, y), (blanket,), smallest=size, largest=min(size, skeleton.max_depth))
+    """I(x, y | blanket without x and y). The query is empty if that set is larger than is allowed."""
+    pool = skeleton.conditions(x, y, blanket)
+    size = len(pool) - (x in pool) - (y in pool)
+    return Query(*pair(x, y), (pool,), smallest=size, largest=min(size, skeleton.max_depth))
 
 
 def _propose(skeleton: Skeleton, pairs: Iterable[Pair]) -> list[Pair]:
