@@ -45,7 +45,14 @@ class Linear:
 
 class _Searcher:
     def search(
-        self, queries: list[Any], log_alpha: float, exhaustive: bool, trace: bool, sample_size: float, tick: _Tick, /
+        self,
+        queries: list[Any],
+        log_alpha: float,
+        exhaustive: bool,
+        trace: bool,
+        sample_size: float,
+        tick: _Tick,
+        /,
     ) -> tuple[list[tuple[Any, ...]], _Totals, list[tuple[Any, ...]]]: ...
     def screen(self, out: NDArray[np.float32], tick: _Tick, /) -> _Totals: ...
 

@@ -13,6 +13,8 @@ BANDS = 4  # a number is compared by its quartiles
 MOST_LEVELS = 64  # a column with more is no plain reason for a gap
 FALSE_ALARMS = 1e-4  # the chance of a warning if all gaps fall at random
 PLAIN_SHARE = 0.05  # of the entropy of the gaps, which the other column must explain
+FEWEST_EXPECTED_ANSWERS = 20  # a level that should have had fewer may lack them by chance
+STRAY_SHARE = 0.05  # of the expected answers, which a level that was not asked may still have
 ROWS_IN_A_CHUNK = 4096
 MOST_NAMED = 4
 
@@ -37,7 +39,12 @@ def pairs_never_together(table: Table) -> list[tuple[str, str]]:
 
 
 def dependent_gaps(table: Table) -> dict[str, str]:
-    """For each column whose gaps plainly depend on another's values, the one they depend on most.
+    """For each column whose gaps plainly depend on another's values, the one they depend on most."""
+    return {name: reasons[0] for name, reasons in reasons_for_gaps(table).items()}
+
+
+def reasons_for_gaps(table: Table) -> dict[str, list[str]]:
+    """The columns on whose values each column's gaps plainly depend, strongest first.
 
     Each pair has a G test of the gaps against the other's levels, with Bonferroni's correction.
     """
@@ -56,10 +63,26 @@ def dependent_gaps(table: Table) -> dict[str, str]:
         is_plain = (2 * explained > critical) & (explained > PLAIN_SHARE * entropy)
         row[is_plain] = explained[is_plain].round(6)
     return {
-        column.name: others[strength.argmax()].name
+        column.name: [others[i].name for i in np.argsort(-strength, kind="stable") if strength[i]]
         for column, strength in zip(gappy, strengths.T, strict=True)
         if strength.any()
     }
+
+
+def follow_up_questions(table: Table) -> dict[str, set[str]]:
+    """Skip logic: for each categorical column, those that are missing throughout a level of it."""
+    gappy = [column for column in table.varying() if column.has_gaps]
+    gates = [column for column in table.varying() if 0 < len(column.levels or ()) <= MOST_LEVELS]
+    if not gappy or not gates:
+        return {}
+    follow_ups = {}
+    for gate, (gaps, sizes) in zip(gates, _gaps_by_level(table, gappy, gates), strict=True):
+        answers = sizes - gaps
+        expected = np.outer(answers.sum(axis=1) / sizes.sum(), sizes)
+        not_asked = (expected >= FEWEST_EXPECTED_ANSWERS) & (answers <= STRAY_SHARE * expected)
+        if not_asked.any():
+            follow_ups[gate.name] = {gappy[i].name for i in np.flatnonzero(not_asked.any(axis=1))}
+    return follow_ups
 
 
 def dependent_gaps_warnings(table: Table) -> list[str]:

@@ -81,9 +81,13 @@ class Source(ABC):
     def can_test(self, x: str, y: str, given: Given) -> bool:
         """False if this test is known to say nothing. Asking does not count as a test."""
 
-    def gaps_depend_on(self, name: str, other: str) -> bool:
-        """Whether the value of `other` plainly bears on whether `name` is missing."""
-        return False
+    def reasons_for_gaps(self) -> dict[str, list[str]]:
+        """For each variable, those whose values plainly bear on whether it is missing."""
+        return {}
+
+    def follow_up_questions(self) -> dict[str, set[str]]:
+        """For each variable, those that are missing throughout one of its levels."""
+        return {}
 
     @property
     def is_bounded(self) -> bool:
@@ -97,10 +101,6 @@ class Source(ABC):
     def affords(self, queries: list[Query], exhaustive: bool = False) -> bool:
         """Whether the work that is left is likely to do. Finding out may answer a few in full."""
         return True
-
-    def follow_up_questions(self) -> dict[str, set[str]]:
-        """For each variable, those that are missing throughout one of its levels."""
-        return {}
 
     def separates(self, finding: Finding) -> bool:
         return finding.log_p > self.log_alpha

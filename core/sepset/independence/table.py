@@ -6,8 +6,8 @@ from typing import cast
 
 import numpy as np
 
-from sepset.data.skip_logic import follow_up_questions
-from sepset.data.table import Column, Table
+from sepset.data.gaps import follow_up_questions, reasons_for_gaps
+from sepset.data.table import Table
 from sepset.independence.cost import QUERY, Prices
 from sepset.independence.ledger import Ledger
 from sepset.independence.query import Finding, Given, Query
@@ -18,9 +18,6 @@ from sepset.results.reports import SourceReport
 ROWS_PER_DF = 10
 """A categorical test given three or more variables is skipped if it has fewer rows than this for
 each degree of freedom: so sparse a table would pass for independent."""
-
-PLAIN_P = 1e-6
-"""A dependence with a smaller p is no chance, even among thousands of pairs."""
 
 SAMPLED_SHARE = 0.05
 """Of the limit on work: about the most that goes into estimating what a batch would cost."""
@@ -59,7 +56,12 @@ class TableSource(Source):
         if not queries or not self.clock.tick(0, len(queries)):
             return [Finding()] * len(queries)
         answers, totals, traced = self._searcher.search(
-            queries, self.log_alpha, exhaustive, self.ledger.tracing, self._full_rows, self.clock.tick
+            queries,
+            self.log_alpha,
+            exhaustive,
+            self.ledger.tracing,
+            self._full_rows,
+            self.clock.tick,
         )
         self.clock.budget.spend(QUERY * len(queries))
         findings = [Finding._make(answer) for answer in answers]
@@ -79,18 +81,20 @@ class TableSource(Source):
 
     def can_test(self, x: str, y: str, given: Given) -> bool:
         [answer], _, _ = self._searcher.search(
-            [Query.single(x, y, given)], self.log_alpha, False, False, self._full_rows, self.clock.tick
+            [Query.single(x, y, given)],
+            self.log_alpha,
+            False,
+            False,
+            self._full_rows,
+            self.clock.tick,
         )
         return not Finding._make(answer).all_skipped
 
-    def gaps_depend_on(self, name: str, other: str) -> bool:
-        column = self.table.column(name)
-        if not column.has_gaps:
-            return False
-        is_missing = Column(name, column.missing.astype(np.int16), levels=("no", "yes"))
-        both = Table([is_missing, self.table.column(other)], weights=self.table.weights)
-        [finding] = TableSource(both).search([Query.single(name, other, ())])
-        return finding.given is not None and finding.log_p < math.log(PLAIN_P)
+    def reasons_for_gaps(self) -> dict[str, list[str]]:
+        return reasons_for_gaps(self.table)
+
+    def follow_up_questions(self) -> dict[str, set[str]]:
+        return follow_up_questions(self.table)
 
     @property
     def is_bounded(self) -> bool:
@@ -117,9 +121,6 @@ class TableSource(Source):
         uncounted.search(sample, exhaustive)
         sample_cost = budget.spent - spent_before
         return worst * sample_cost // self._prices.at_most(sample) <= budget.left
-
-    def follow_up_questions(self) -> dict[str, set[str]]:
-        return follow_up_questions(self.table)
 
     def describe(self) -> SourceReport:
         tests = self.ledger.by_phase.total()

@@ -8,7 +8,7 @@ import pytest
 
 import sepset
 from examples import graph
-from sepset.data.skip_logic import follow_up_questions
+from sepset.data.gaps import follow_up_questions
 from sepset.data.table import Column, Table
 from sepset.independence.query import Query
 from sepset.independence.table import TableSource

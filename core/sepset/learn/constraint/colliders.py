@@ -76,12 +76,11 @@ def _lacks_evidence(skeleton: Skeleton, triple: Triple, votes: Votes) -> bool:
     test of that question is given z in part, whatever its set says.
     """
     x, z, y = triple
-    source = skeleton.source
-    if votes.log_p_with == -inf and not source.can_test(x, y, (z,)):
+    if votes.log_p_with == -inf and not skeleton.source.can_test(x, y, (z,)):
         return True
     separator = skeleton.separator(x, y)
     given = separator.given if separator else ()
-    return any(source.gaps_depend_on(name, z) for name in (x, y, *given) if name != z)
+    return any(z in skeleton.reasons_for_gaps.get(name, ()) for name in (x, y, *given))
 
 
 def _strength(votes: Votes) -> float:

@@ -43,6 +43,7 @@ class Skeleton:
         self.report: Report = {}
         source.clock.stage = "depth 0"
         self.marginals = source.screen()
+        self.reasons_for_gaps = source.reasons_for_gaps()
         self._follow_ups = source.follow_up_questions()
 
         self.untested: set[Pair] = set(self.marginals.untestable)
