@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 from sepset.api.options.declare import option, option_group, takes
@@ -11,6 +12,7 @@ from sepset.api.run import learn_by_asking
 from sepset.base.errors import InputError
 from sepset.graph.paths import topological_order
 from sepset.learn.constraint.check import check_graph
+from sepset.learn.derived.witnesses import check_around_derived
 
 
 @option_group()
@@ -69,6 +71,10 @@ def check_faithful(options: CheckOptions) -> Verdict:
         max_depth=options.max_depth,
         colliders=options.colliders,
     )
+    if graph is not None and not options.no_derived:
+        # A given graph has the derived columns in it, so none is set aside.
+        checker = partial(check_around_derived, checker)
+        options = replace(options, no_derived=True)
     verdict = Verdict.of(learn_by_asking("check-faithful", options, checker))
     verdict.report["warnings"] += warnings
     return verdict

@@ -1,7 +1,8 @@
-"""What happens around every learner: knowledge, the bootstrap, explanations and timing."""
+"""What happens around every learner: knowledge, derived columns, the bootstrap and timing."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from sepset.api.inputs import read_input, source_maker, trace_stream
 from sepset.api.knowledge import named_pairs, read_knowledge
@@ -9,11 +10,14 @@ from sepset.api.options.shared import LearnerOptions, NetworkOptions, QuestionOp
 from sepset.base.budget import Budget
 from sepset.base.clock import Clock
 from sepset.base.cores import blas_limited_to, threads_for
+from sepset.data.derived import Derivation, find_derivations
 from sepset.data.table import Table
 from sepset.graph.graph import pair
+from sepset.graph.knowledge import Knowledge
 from sepset.independence.source import Source
+from sepset.independence.table import TableSource
 from sepset.learn.bounded import report_bound
-from sepset.learn.constraint.asking import ask
+from sepset.learn.constraint.asking import SourceMaker, ask
 from sepset.learn.context import Context, Learner, Output
 from sepset.learn.explanations import explanations
 from sepset.results.result import ResultData
@@ -34,8 +38,16 @@ class Run:
         given: Input,
         learner: Learner[Input, Output],
         on_resample: Learner[Table, ResultData] | None = None,
+        *,
+        make_source: SourceMaker = TableSource,
+        trace: BinaryIO | None = None,
+        order_of: Callable[[Table, Knowledge], list[str]] | None = None,
     ) -> Output:
-        """`on_resample` is the learner without the work that only the whole table needs."""
+        """`on_resample` is the learner without the work that only the whole table needs.
+
+        The rest is for derived columns: the tests that place their edges, the trace of those,
+        and the order that the learner's arrows follow, if it has one.
+        """
         options, clock = self._options, self._clock
         context = self._context(given)
         if options.bootstrap and isinstance(given, Table):
@@ -49,8 +61,20 @@ class Run:
             clock.budget = Budget(len(given.names), options.effort)
         seconds_reading = clock.lap()
 
+        on_resample = on_resample or learner
         with blas_limited_to(options.jobs):
-            result = learner(given, context)
+            derivations = self._derivations(given)
+            if derivations:
+                from sepset.learn.derived.learner import learn_around_derived
+                from sepset.learn.derived.plan import plan_for
+
+                assert isinstance(given, Table)
+                order = order_of(given, context.knowledge) if order_of else []
+                derived = plan_for(given, derivations, context.knowledge, order)
+                result = learn_around_derived(learner, derived, make_source, given, context, trace)
+                on_resample = partial(learn_around_derived, on_resample, derived, make_source)
+            else:
+                result = learner(given, context)
         if options.bootstrap:
             from sepset.learn.bootstrap.resampling import Resampling, bootstrap
 
@@ -58,7 +82,7 @@ class Run:
             plan = Resampling(
                 options.bootstrap, options.subsample, options.threshold, options.scheduler
             )
-            bootstrap(on_resample or learner, given, context, plan, result)
+            bootstrap(on_resample, given, context, plan, result)
         if isinstance(options, NetworkOptions) and isinstance(given, Table):
             result._table = given
             if must_fit:
@@ -70,6 +94,11 @@ class Run:
             result.report["explanations"] = explanations(result.graph, context)
         result.report["seconds"] = {"read": seconds_reading, "learn": clock.lap()}
         return result
+
+    def _derivations(self, given: Table | Source) -> list[Derivation]:
+        if self._options.no_derived or not isinstance(given, Table):
+            return []
+        return find_derivations(given)
 
     def _context(self, given: Table | Source) -> Context:
         options = self._options
@@ -100,4 +129,6 @@ def learn_by_asking(
             given,
             partial(ask, learner, make_source, trace=trace),
             partial(ask, on_resample or learner, make_source),
+            make_source=make_source,
+            trace=trace,
         )

@@ -11,7 +11,7 @@ from sepset.api.result import Result
 from sepset.api.run import Run
 from sepset.base.errors import InputError
 from sepset.base.names import Names, expand_globs
-from sepset.learn.score.learner import learn_hybrid, learn_k2
+from sepset.learn.score.learner import k2_order, learn_hybrid, learn_k2
 from sepset.learn.score.local import Scoring
 from sepset.learn.score.registry import SCORES
 
@@ -127,11 +127,13 @@ def k2(options: K2Options) -> Result:
     """
     run = Run("k2", options)
     table = read_table(options.data, options)
+    order = expand_globs(options.order, table.names, "--order")
     learner = partial(
         learn_k2,
         scoring=options.scoring,
         max_parents=options.max_parents,
-        order=expand_globs(options.order, table.names, "--order"),
+        order=order,
         dag=options.dag,
     )
-    return Result.of(run.learn(table, learner, partial(learner, dag=False)))
+    on_resample = partial(learner, dag=False)
+    return Result.of(run.learn(table, learner, on_resample, order_of=partial(k2_order, order)))

@@ -26,13 +26,14 @@ def worst_case(variables: int, max_depth: int | None = None) -> int:
 class Ledger:
     """Counts each test under the current `phase`, and writes it to the `trace` as a CSV row."""
 
-    def __init__(self, trace: BinaryIO | None = None) -> None:
+    def __init__(self, trace: BinaryIO | None = None, heading: bool = True) -> None:
+        """Without a `heading`, it adds to a trace that another ledger began."""
         self.phase = "skeleton"
         self.by_phase: Counter[str] = Counter()
         self.by_depth: Counter[int] = Counter()  # the skeleton's tests only
         self.skipped = 0
         self._trace = trace
-        if trace:
+        if trace and heading:
             trace.write(b"phase,x,y,given,depth,statistic,df,p,independent,rows\n")
 
     @property

@@ -25,6 +25,7 @@ class TestCounts(TypedDict):
     removing: NotRequired[int]
     possible_dsep: NotRequired[int]
     check: NotRequired[int]
+    derived: NotRequired[int]
     skipped: int
     by_depth: list[int]
     sgs_worst_case: NotRequired[int | None]  # None if JSON readers would not hold it exactly
@@ -97,6 +98,16 @@ class Explanation(TypedDict):
     adjacent: bool
     heading: str
     reasons: list[str]
+
+
+class DerivedColumn(TypedDict):
+    """A column that follows from others, and whether the learner ran without it."""
+
+    column: str
+    sources: list[str]
+    kind: str  # copy, function, sum or one-hot
+    description: str
+    set_aside: bool
 
 
 class Seconds(TypedDict):
@@ -250,6 +261,7 @@ class Report(
     warnings: list[str]
     partial: bool  # whether the time limit cut the search short
     bounded: bool  # whether the bound on work did
+    derived: list[DerivedColumn]
     bootstrap: BootstrapReport
     explanations: list[Explanation]
     seconds: Seconds

@@ -151,19 +151,6 @@ def test_hybrid_depends_on_no_order_and_no_number_of_jobs(seed, kind):
     assert sepset.hybrid(shuffled(frame, seed), jobs=3, seed=seed, dag=True).graph == first.graph
 
 
-@given(seeds, st.sampled_from(["auto", "bdeu", "bic"]))
-@settings(max_examples=15)
-def test_the_first_twin_by_name_holds_the_edges_at_no_loss_of_score(seed, name):
-    frame = sample(seed, "categorical", 4, rows=500)
-    frame["Z"] = frame["X1"] + " in other words"
-    result = sepset.hybrid(frame, score=name, seed=seed, dag=True, edge_penalty=0)
-    dag = result.graph
-    assert "X1" in dag.parents("Z")
-    assert all("X1" in dag.parents(child) for child in dag.children("Z"))
-    assert dag_score(frame, dag, name) == pytest.approx(best_score(frame, name), abs=1e-3)
-    assert any("'X1', 'Z' say the same" in text for text in result.report["warnings"])
-
-
 def test_knowledge_may_keep_edges_at_a_later_twin():
     frame = pd.read_csv(GARDEN).assign(Zeason=lambda table: table.Season)
     dag = sepset.hybrid(frame, tiers="Zeason;Rain,Sprinkler;Season", dag=True).graph

@@ -141,6 +141,7 @@ class KnowledgeOptions:
     forbid: NameGroups = option("No edge A,B, or no arrow 'A->B'.", default=())
     require: NameGroups = option("An edge A,B, or an arrow 'A->B'.", default=())
     tiers: NameGroups = option("One tier, earliest first; no arrow leads back.", default=())
+    no_derived: bool = option("Treat copies and derived columns like any other.", default=False)
 
 
 @option_group("Why, and how sure")

@@ -66,5 +66,5 @@ class LogLinearProblem:
         """The edges of the graph to start from. A directed graph stands for its moral graph."""
         if init is None:
             return []
-        require_known(init.nodes, self.table.names, "--init")
+        require_known(init.nodes, [*self.table.names, *self.table.left_out], "--init")
         return space.scopes_of(moral_graph(init).pairs())

@@ -7,7 +7,6 @@ from sepset.base.bitsets import Bits
 from sepset.base.errors import InputError, listed, require_known
 from sepset.base.memory import collector_paused
 from sepset.data.table import Table
-from sepset.data.twins import twins
 from sepset.graph.graph import Graph
 from sepset.graph.knowledge import Knowledge
 from sepset.graph.paths import topological_order
@@ -21,7 +20,6 @@ from sepset.learn.score.k2 import k2_search
 from sepset.learn.score.local import LocalScore, Scoring
 from sepset.learn.score.network import as_dag, explain_pair
 from sepset.learn.score.rules import Rules
-from sepset.learn.score.ties import move_edges_to_first_twin
 from sepset.results.reports import Report, SourceReport
 from sepset.results.result import ResultData
 
@@ -45,8 +43,6 @@ def learn_hybrid(
     with collector_paused():
         parents = search.run(score.nodes_named(order), completion.parents)
     parents = supported_parents(completion.observed, score, parents, rules)
-    for names in twins(score.columns):
-        parents = move_edges_to_first_twin(parents, score.nodes_named(names), rules)
     details: Report = {"rounds": search.rounds, "tests": search.ledger.summary(len(table.names))}
     return _result(completion, context, score, rules, parents, details, dag)
 
@@ -60,11 +56,8 @@ def learn_k2(
     order: list[str],
     dag: bool,
 ) -> ResultData:
-    """K2. An empty `order` stands for that of the knowledge, and then of the columns."""
-    if order:
-        order = _checked_order(order, table, context.knowledge)
-    else:
-        order = _order_by_knowledge(table.names, context.knowledge)
+    """K2, along `k2_order`."""
+    order = k2_order(order, table, context.knowledge)
     all_categorical = all(column.kind == "categorical" for column in table.varying())
     usual_score = "k2" if all_categorical else "bic"
     completion = complete(table, context)
@@ -80,6 +73,13 @@ def learn_k2(
         notes.append(f"{first} comes before {second} in the order.")
     details: Report = {"order": order, "tests": Ledger().summary(len(table.names))}
     return _result(completion, context, score, rules, parents, details, dag)
+
+
+def k2_order(order: list[str], table: Table, knowledge: Knowledge) -> list[str]:
+    """An empty `order` stands for that of the knowledge, and then of the columns."""
+    if order:
+        return _checked_order(order, table, knowledge)
+    return _order_by_knowledge(table.names, knowledge)
 
 
 def _order_by_knowledge(names: list[str], knowledge: Knowledge) -> list[str]:
