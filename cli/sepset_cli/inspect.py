@@ -1,6 +1,8 @@
-"""The command that shows how a table is read."""
+"""The command that checks a table before a run."""
 
-from collections.abc import Iterator
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import sepset
@@ -9,11 +11,13 @@ from sepset_cli.running import run_query
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes", " ": "spaces"}
 _LEVELS_SHOWN = 6
+_PAIRS_SHOWN = 10
+_WIDTH = 100
 
 
 @opt.command(*opt.output_options(["text", "json"]))
 def inspect(**options: Any) -> None:
-    """Show how a table is read, and which test it would get.
+    """Check a table before a run: kinds, gaps, rare levels and derived columns.
 
     \b
     Example:
@@ -27,14 +31,101 @@ def _text(answer: sepset.Inspection) -> Iterator[str]:
     yield f"Rows: {answer['rows']:,} ({answer['complete_rows']:,} complete)"
     yield f"Test: {answer['test']}"
     yield ""
-    rows = [("Column", "Kind", "Missing", "Values")]
+    yield from _columns(answer)
+    sections = [
+        ("Kinds", "kinds", _kinds(answer)),
+        ("Gaps", "gaps", _gaps(answer)),
+        ("Rare levels", "rare_levels", _rare_levels(answer)),
+        ("Derived columns", "derived", _derived(answer)),
+    ]
+    for title, topic, findings in sections:
+        actions = list(_actions(answer, topic))
+        if actions:
+            yield from ("", title)
+            yield from _wrapped([*findings, *actions])
+
+
+def _columns(answer: sepset.Inspection) -> Iterator[str]:
+    rows = [("Column", "Kind", "Why", "Missing", "Values")]
     for column in answer["columns"]:
         values = _range(column["range"]) if column["range"] else _levels(column["levels"])
-        rows.append((column["name"], column["kind"], f"{column['missing']:,}", values))
-    rows += [(column["name"], "left out", "", column["reason"]) for column in answer["left_out"]]
-    width = max(len(_shown(row[0])) for row in rows)
-    for name, kind, missing, values in rows:
-        yield f"{_shown(name):<{width}}  {kind:<11}  {missing:>7}  {values}"
+        missing = f"{column['missing']:,}"
+        rows.append((_shown(column["name"]), column["kind"], column["why"], missing, values))
+    rows += [(_shown(c["name"]), "left out", c["reason"], "", "") for c in answer["left_out"]]
+    name_width = max(len(row[0]) for row in rows)
+    why_width = max(len(row[2]) for row in rows)
+    for name, kind, why, missing, values in rows:
+        line = f"{name:<{name_width}}  {kind:<11}  {why:<{why_width}}  {missing:>7}  {values}"
+        yield line.rstrip()
+
+
+def _kinds(answer: sepset.Inspection) -> Iterator[str]:
+    counts = Counter(column["kind"] for column in answer["columns"])
+    yield ", ".join(f"{count:,} {kind}" for kind, count in counts.most_common())
+
+
+def _gaps(answer: sepset.Inspection) -> Iterator[str]:
+    rows = answer["rows"]
+    gappy = [column for column in answer["columns"] if column["missing"]]
+    yield f"{sum(column['missing'] for column in gappy):,} cell(s) in {len(gappy):,} column(s)"
+    sparse = [
+        f"{_shown(column['name'])} ({rows - column['missing']:,})"
+        for column in gappy
+        if 2 * column["missing"] > rows
+    ]
+    if sparse:
+        yield f"Mostly missing, with the values left: {', '.join(sparse)}"
+    dependants = defaultdict(list)
+    for column in gappy:
+        if column["gaps_depend_on"] is not None:
+            dependants[column["gaps_depend_on"]].append(_shown(column["name"]))
+    for other, names in dependants.items():
+        yield f"Depending on {_shown(other)}: the gaps in {', '.join(names)}"
+    apart = [f"{_shown(a)} and {_shown(b)}" for a, b in answer["never_together"]]
+    if apart:
+        rest = f"; {len(apart) - _PAIRS_SHOWN:,} more pairs" if len(apart) > _PAIRS_SHOWN else ""
+        yield f"Never in the same row: {'; '.join(apart[:_PAIRS_SHOWN])}{rest}"
+
+
+def _rare_levels(answer: sepset.Inspection) -> Iterator[str]:
+    for column in answer["columns"]:
+        rare = [
+            f"{_shown(level)} ({rows} {'row' if rows == 1 else 'rows'})"
+            for level, rows in column["rare_levels"].items()
+        ]
+        if rare:
+            rest = len(rare) - _LEVELS_SHOWN
+            more = f" and {rest:,} more" if rest > 0 else ""
+            yield f"{_shown(column['name'])}: {', '.join(rare[:_LEVELS_SHOWN])}{more}"
+
+
+def _derived(answer: sepset.Inspection) -> Iterator[str]:
+    for derived in answer["derived"]:
+        description = derived["description"]
+        if not description.isprintable():
+            description = repr(description)
+        yield f"{_shown(derived['column'])}: {description}"
+
+
+def _actions(answer: sepset.Inspection, topic: str) -> Iterator[str]:
+    every = {name for handling in answer["handling"] for name in handling["learners"]}
+    for handling in answer["handling"]:
+        if handling["topic"] == topic:
+            learners = handling["learners"]
+            who = "Every learner" if set(learners) == every else ", ".join(learners)
+            yield f"> {who}: {handling['action']}"
+
+
+def _wrapped(paragraphs: Iterable[str]) -> Iterator[str]:
+    wrapper = textwrap.TextWrapper(
+        _WIDTH,
+        initial_indent="  ",
+        subsequent_indent="    ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    for paragraph in paragraphs:
+        yield from wrapper.wrap(paragraph)
 
 
 def _dialect(answer: sepset.Inspection) -> Iterator[str]:

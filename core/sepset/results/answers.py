@@ -3,7 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from sepset.graph.compare import Distance
-from sepset.results.reports import SourceReport
+from sepset.results.reports import DerivedColumn, SourceReport
 
 
 class TestAnswer(SourceReport):
@@ -38,9 +38,12 @@ class ColumnSummary(TypedDict):
 
     name: str
     kind: str
+    why: str  # it has that kind
     levels: list[str] | None
     range: list[float] | None
     missing: int
+    gaps_depend_on: str | None  # the column whose values tell most plainly where they fall
+    rare_levels: dict[str, int]  # each with its rows
 
 
 class LeftOut(TypedDict):
@@ -48,6 +51,14 @@ class LeftOut(TypedDict):
 
     name: str
     reason: str
+
+
+class Handling(TypedDict):
+    """What some learners will do about a finding."""
+
+    topic: str  # kinds, gaps, rare_levels or derived
+    learners: list[str]
+    action: str
 
 
 class Inspection(TypedDict):
@@ -58,6 +69,9 @@ class Inspection(TypedDict):
     complete_rows: int
     columns: list[ColumnSummary]
     left_out: list[LeftOut]
+    never_together: list[list[str]]  # the pairs of columns that share no row
+    derived: list[DerivedColumn]
+    handling: list[Handling]
     test: str
     warnings: list[str]
 

@@ -19,6 +19,7 @@ from sepset.data.readers.counts import refuse_frequencies, take_counts
 from sepset.data.readers.dialect import check_decimal
 from sepset.data.readers.kinds import KindInference
 from sepset.data.readers.matrix import matrix_of_sheet
+from sepset.data.readers.reasons import DECLARED, MATRIX
 from sepset.data.readers.scales import with_scales
 from sepset.data.readers.sheet import Matrix, Sheet
 from sepset.data.readers.spelling import NaValues, tidy
@@ -39,6 +40,7 @@ class Reading:
     table: Table
     dialect: dict[str, Any]  # empty for a table in memory
     left_out: dict[str, str]  # each column with the reason
+    declared: dict[str, str]  # each column whose kind was not inferred, with what gave it
 
 
 def read(data: Data, settings: ReadSettings) -> Reading:
@@ -48,7 +50,7 @@ def read(data: Data, settings: ReadSettings) -> Reading:
         return typed(sheet, settings)
     table = _table_of_matrix(matrix, settings)
     table.warnings += sheet.warnings
-    return Reading(table, {}, {})
+    return Reading(table, {}, {}, dict.fromkeys(table.names, MATRIX))
 
 
 def read_sheet(data: Data, settings: ReadSettings) -> Sheet:
@@ -98,7 +100,7 @@ def typed(sheet: Sheet, settings: ReadSettings) -> Reading:
         weights=weights,
     )
     table, left_out = Table([], sheet.warnings, weights=weights), {}
-    declared = set()
+    declared = {}
     for name in sheet.names:
         column = sheet.columns.pop(0)  # so that only one column is ever held twice
         if name not in kept:
@@ -113,7 +115,7 @@ def typed(sheet: Sheet, settings: ReadSettings) -> Reading:
         declared_kind = "ordinal" if ordered else "categorical"
         kind = kinds.get(name, declared_kind if is_declared else None)
         if kind:
-            declared.add(name)
+            declared[name] = f"--{kind}" if name in kinds else DECLARED
         table.columns.append(inference.typed_column(name, cells, kind, ordered))
     table.left_out = sorted(set(sheet.names) - set(table.names))
     table.warnings += inference.warnings + _warnings(table, left_out, inference.na_lookalikes)
@@ -121,7 +123,7 @@ def typed(sheet: Sheet, settings: ReadSettings) -> Reading:
         raise InputError(" ".join(["No column is left to learn from.", *table.warnings]))
     if weights is None:
         refuse_frequencies(table, declared=set(kinds))
-    return Reading(with_scales(table, declared), sheet.dialect, left_out)
+    return Reading(with_scales(table, declared), sheet.dialect, left_out, declared)
 
 
 def _cells(column: pa.ChunkedArray, is_text: bool) -> Cells:
