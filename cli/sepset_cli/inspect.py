@@ -104,7 +104,7 @@ def _derived(answer: sepset.Inspection) -> Iterator[str]:
         description = derived["description"]
         if not description.isprintable():
             description = repr(description)
-        yield f"{_shown(derived['column'])}: {description}"
+        yield f"{description} (set aside: {_shown(derived['column'])})"
 
 
 def _actions(answer: sepset.Inspection, topic: str) -> Iterator[str]:

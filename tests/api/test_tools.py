@@ -1,12 +1,9 @@
 """`test`, `simulate`, `compare`, and what a result offers in Python."""
 
 import json
-import re
 
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import sepset
 from examples import GARDEN, graph
@@ -55,22 +52,10 @@ def test_a_result_in_python(folder):
     assert "WetGrass</text>" in found._repr_svg_()
 
 
-@given(st.lists(st.lists(st.sampled_from(["a", "b", None]), min_size=4, max_size=4), max_size=5))
-def test_columns_that_say_the_same_are_named_in_a_warning(tails):
-    """They agree in their first rows, and so must be told apart by their last."""
-    columns = {f"V{i}": ["a", "b"] * 400 + tail for i, tail in enumerate([["a"] * 4, *tails])}
-    frame = pd.DataFrame(columns)
-    frame["V0"] = frame["V0"].map({"a": "yes", "b": "no"})
-    warned = [w for w in sepset.inspect(frame)["warnings"] if "say the same" in w]
-    groups = [[name for name in columns if columns[name] == columns[one]] for one in columns]
-    expected = sorted({tuple(group) for group in groups if len(group) > 1})
-    assert [tuple(re.findall(r"V\d", text)) for text in warned] == expected
-
-
 @pytest.mark.parametrize("learner", [sepset.mn_l1, sepset.hybrid, sepset.k2])
 @pytest.mark.parametrize("holed", ["Twin", "Rain"])
-def test_twins_among_the_complete_rows_are_named_once(learner, holed):
+def test_a_copy_with_gaps_is_named_once(learner, holed):
     frame = pd.read_csv(GARDEN).assign(Twin=lambda table: table.Season)
     frame.loc[0, holed] = None
     warnings = learner(frame).report["warnings"]
-    assert sum("'Season', 'Twin' say the same" in text for text in warnings) == 1
+    assert sum("is a copy of" in text for text in warnings) == 1

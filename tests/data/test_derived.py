@@ -86,6 +86,13 @@ def test_each_kind_is_found_in_any_order_of_rows_and_columns(seed):
     assert find_derivations(reordered) == find_derivations(table)
 
 
+def test_a_copy_must_hold_to_the_last_row():
+    codes = ["a", "b"] * 4000
+    frame = pd.DataFrame({"x": [*codes, "a"], "same": [*codes, "a"], "near": [*codes, "b"]})
+    derived = sepset.inspect(frame)["derived"]
+    assert [{each["column"], *each["sources"]} for each in derived] == [{"x", "same"}]
+
+
 def test_a_sum_is_stated_as_people_would_write_it():
     described = [each.description for each in find_derivations(study(np.random.default_rng(0)))]
     assert {"moved = w1 - w0", "anxiety = q0 + q1 + q2 + q3"} <= set(described)

@@ -69,6 +69,6 @@ def of_rare_levels() -> Iterator[Handling]:
 def of_derived() -> Iterator[Handling]:
     yield _about(
         "derived",
-        "They are set aside while the rest is learned, and then joined to their sources. "
-        "--tiers can change which column of a copy or a sum that is; --no-derived keeps all in.",
+        "The rest is learned without these columns, which are then joined to their sources. "
+        "--tiers can change which of a copy or a sum is set aside; --no-derived keeps all in.",
     )

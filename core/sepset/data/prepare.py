@@ -10,7 +10,6 @@ from sepset.base.arrays import Vector
 from sepset.base.errors import InputError, listed
 from sepset.data.gaps import dependent_gaps_warnings, with_gap_level
 from sepset.data.table import Column, Table
-from sepset.data.twins import twins_warnings
 
 FEWEST_ROWS = 2  # with fewer, no column can vary
 
@@ -50,7 +49,6 @@ def _without_gaps(table: Table) -> Table:
         )
     kept = replace(table.take(is_complete), rows_dropped=dropped)
     kept.warnings.append(f"{dropped:,} rows with missing cells were left out.")
-    kept.warnings += [text for text in twins_warnings(kept.columns) if text not in table.warnings]
     return kept
 
 

@@ -129,9 +129,9 @@ def awkward_tables():
     words, numbers = random_table(0, 200, [2, 3, 2]), noisy_sample(0, "gaussian", 4, 200)
     yield words.assign(V0=["rare", *words.V0[1:]]), "only once"
     yield words.assign(same="x"), "Constant"
-    yield words.assign(twin=words.V1.str.upper() + "!"), "say the same"
-    yield numbers.assign(twin=numbers.X0 * 2), "say the same"
-    yield numbers.assign(total=numbers.X0 + numbers.X1), "singular"
+    yield words.assign(twin=words.V1.str.upper() + "!"), "is a copy of"
+    yield numbers.assign(twin=numbers.X0 * 2), "is a copy of"
+    yield numbers.assign(total=numbers.X0 + numbers.X1), "total = X0 + X1"
     yield noisy_sample(0, "gaussian", nodes=30, rows=12), "no more rows than columns"
     yield noisy_sample(0, nodes=30, rows=12), "no more rows than columns"
     yield words.assign(V0=[None] * 7 + list(words.V0[7:])), "7 missing cell(s) were imputed"
@@ -142,6 +142,12 @@ def test_awkward_tables_give_finite_results_and_a_warning(frame, warning):
     result = sepset.mn_l1(frame, evaluate=frame)
     assert warning in " ".join(result.report["warnings"])
     assert math.isfinite(json.loads(result.to_json())["report"]["evaluation"]["pll_per_variable"])
+
+
+def test_a_sum_that_is_kept_in_gets_a_warning():
+    numbers = noisy_sample(0, "gaussian", 4, 200)
+    result = sepset.mn_l1(numbers.assign(total=numbers.X0 + numbers.X1), no_derived=True)
+    assert "nearly singular" in " ".join(result.report["warnings"])
 
 
 def test_a_held_out_level_never_seen_is_counted():

@@ -27,7 +27,6 @@ from sepset.data.readers.text import read_text_sheet
 from sepset.data.readers.unusable import why_unusable
 from sepset.data.settings import Data, ReadSettings
 from sepset.data.table import Table
-from sepset.data.twins import twins_warnings
 
 _KINDS = ("categorical", "ordinal", "continuous")
 _FILE_OPTIONS = ("sheet", "skip_rows", "skip_footer")
@@ -198,4 +197,4 @@ def _warnings(table: Table, left_out: dict[str, str], na_lookalikes: dict[str, s
     constant = [column.name for column in table.columns if column.is_constant]
     if constant:
         warnings.append(f"Constant columns stay as isolated nodes: {listed(constant)}.")
-    return warnings + twins_warnings(table.columns)
+    return warnings

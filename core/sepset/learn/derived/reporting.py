@@ -4,6 +4,7 @@ from sepset.data.derived import Derivation
 from sepset.graph.graph import Graph, Pair
 from sepset.independence.query import Given
 from sepset.learn.derived.plan import Plan
+from sepset.results.reports import DerivedColumn
 from sepset.results.result import ResultData
 
 MOST_NAMED = 20
@@ -27,7 +28,11 @@ def report_plan(result: ResultData, plan: Plan) -> None:
         )
     if plan.order:
         result.report["order"] = plan.order
-    result.report["derived"] = [
+    result.report["derived"] = derived_columns(plan)
+
+
+def derived_columns(plan: Plan) -> list[DerivedColumn]:
+    return [
         {
             "column": derivation.column,
             "sources": list(derivation.sources),

@@ -3,11 +3,8 @@
 import numpy as np
 
 from sepset.base.errors import listed
-from sepset.data.twins import twins_warning
 from sepset.learn.markov.model.design import Design
 
-PERFECT_CORRELATION = 1 - 1e-9
-"""Above this, two columns differ only by their units and by rounding."""
 SINGULAR_EIGENVALUE = 1e-6
 """Below this variance, a combination of standardised columns counts as constant."""
 
@@ -28,14 +25,12 @@ def design_warnings(design: Design) -> list[str]:
 
 
 def _collinearity_warnings(design: Design) -> list[str]:
+    """For derived columns that were not set aside, as with --no-derived."""
     continuous = [v for v, variable in enumerate(design.variables) if not variable.levels]
     if not continuous:
         return []
     values = design.values[design.starts[continuous]]
     correlations = (values * design.shares) @ values.T
-    twins = np.argwhere(np.triu(np.abs(correlations), 1) > PERFECT_CORRELATION)
-    if len(twins):
-        return [twins_warning([design.variables[continuous[i]].name for i in twins[0]])]
     # With too few rows the matrix is always singular, and that has a warning of its own.
     has_enough_rows = len(continuous) < design.rows
     if has_enough_rows and np.linalg.eigvalsh(correlations)[0] < SINGULAR_EIGENVALUE:
