@@ -108,8 +108,8 @@ private:
     static constexpr size_t smallest_announced_set = 3;
     // A test that keeps less than this share of its pair's rows must show that it has power.
     static constexpr double least_share_of_rows = 0.5;
-    // A test that expects to find half of an association finds the whole about 6 times in 7.
-    static constexpr double share_to_detect = 0.5;
+    // It must expect to find half of a correlation, which is a quarter of its χ².
+    static constexpr double share_to_detect = 0.25;
 
     const Query* query;
     SearchOptions options;

@@ -59,6 +59,15 @@ def test_a_condition_that_leaves_a_handful_of_rows_removes_no_edge():
     assert result.graph.pairs() == [("a", "b"), ("b", "c")]
 
 
+def test_a_nearly_empty_condition_removes_no_edge_that_its_few_rows_happen_to_lack():
+    x, noise, lab = np.random.default_rng(6).normal(size=(3, ROWS))
+    few = np.arange(ROWS) < 40
+    y = np.where(few, 0, 0.8 * x) + noise
+    rows = pd.DataFrame({"x": x, "y": y, "lab": np.where(few, lab, np.nan)})
+    assert sepset.test(rows, "x", "y", "lab")["p"] > 0.01
+    assert sepset.sgs(rows).graph.pairs() == [("x", "y")]
+
+
 def test_a_condition_with_many_gaps_still_separates():
     rows = chain_beside_a_rare_column(0).drop(columns="lab")
     rows.loc[200:, "b"] = np.nan

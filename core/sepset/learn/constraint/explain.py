@@ -37,7 +37,7 @@ def report_untested(skeleton: Skeleton) -> None:
     skeleton.source.warnings.append(
         f"{len(pairs):,} pair(s) could not be tested and get no edge, though they may be "
         f"dependent: {_by_column(pairs)}. They have too few rows for the test, or one does not "
-        "vary in those rows. --report lists them as untested_pairs."
+        "vary in those rows. --report lists them as untested_pairs; --require A,B joins a pair."
     )
 
 
