@@ -6,6 +6,7 @@ from math import log
 import numpy as np
 
 from sepset.base.arrays import Indices, Vector
+from sepset.base.errors import listed
 from sepset.data.table import Column, Table
 
 GAP_LEVEL = "(missing)"
@@ -19,7 +20,20 @@ ROWS_IN_A_CHUNK = 4096
 MOST_NAMED = 4
 
 
-def with_gap_level(column: Column) -> Column:
+def with_gap_levels(table: Table) -> Table:
+    """The table that --missing level asks for, with a warning about the gaps that remain."""
+    table = replace(table, columns=[_with_gap_level(column) for column in table.columns])
+    remaining = [column.name for column in table.varying() if column.has_gaps]
+    if not remaining:
+        return table
+    warning = (
+        f"--missing level leaves the gaps in {listed(remaining)}, which are numbers or ordered "
+        "answers. To give one the level too, name it in --categorical."
+    )
+    return replace(table, warnings=[*table.warnings, warning])
+
+
+def _with_gap_level(column: Column) -> Column:
     """A gap in a categorical column becomes one more level. No place in an order would suit it."""
     if not column.levels or column.ordered or not column.has_gaps:
         return column

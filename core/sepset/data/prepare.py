@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sepset.base.arrays import Vector
 from sepset.base.errors import InputError, listed
-from sepset.data.gaps import dependent_gaps_warnings, with_gap_level
+from sepset.data.gaps import dependent_gaps_warnings, with_gap_levels
 from sepset.data.table import Column, Table
 
 FEWEST_ROWS = 2  # with fewer, no column can vary
@@ -22,7 +22,7 @@ def prepared(table: Table, *, missing: str, rank: bool) -> Table:
             f"{listed(with_gaps)} have missing cells. Fill them, or use --missing drop."
         )
     if missing == "level":
-        table = replace(table, columns=[with_gap_level(column) for column in table.columns])
+        table = with_gap_levels(table)
     if with_gaps:
         table = replace(table, warnings=[*table.warnings, *dependent_gaps_warnings(table)])
     if missing == "drop":
