@@ -31,7 +31,7 @@ class GreedyOptions(LogLinearOptions):
     order: int | None = option(
         "The most variables in a feature.",
         default=None,
-        default_means="3; in the space graph 6",
+        default_means="3; in the space graph 6; with numbers 2",
         least=2,
         metavar="K",
     )
@@ -57,7 +57,8 @@ class GreedyOptions(LogLinearOptions):
 def mn_greedy(options: GreedyOptions) -> Result:
     """Learn a Markov network by adding and removing features while a score rises.
 
-    The columns must be categorical. With `max_treewidth` the model has a true likelihood.
+    With `max_treewidth` the model has a true likelihood. That needs categorical columns, and so
+    do features over more than two variables.
 
     Examples
     --------

@@ -201,7 +201,8 @@ def test_the_command(cli, refused):
     )
     assert cli("simulate m.json -n 3").stdout.count("\n") == 4
     assert "partial" in cli(f"mn-greedy {GARDEN} --time-limit 0", status=3).stdout
-    assert "mn-l1" in refused(f"mn-greedy {LINEAR}")
+    for flag in "--space graph", "--order 3", "--max-treewidth 2", "--likelihood exact":
+        assert "needs categorical columns" in refused(f"mn-greedy {LINEAR} {flag}")
     assert "too wide" in refused(f"mn-greedy {GARDEN} --init m.json --max-treewidth 1")
 
 
@@ -212,3 +213,10 @@ def test_a_clique_too_large_is_refused_at_once():
         sepset.mn_greedy(frame, space="graph", init=complete)
     with pytest.raises(sepset.InputError, match="Lower it"):
         sepset.mn_greedy(frame, max_treewidth=13)
+
+
+def test_a_table_with_numbers_gives_its_moral_graph():
+    a, b, c, d, e = np.random.default_rng(0).normal(size=(5, 1500))
+    c += a + b
+    frame = pd.DataFrame({"a": a, "b": b, "c": c, "d": d + 2 * (e > 0), "e": e > 0})
+    assert sepset.mn_greedy(frame).graph.pairs() == [("a", "b"), ("a", "c"), ("b", "c"), ("d", "e")]

@@ -39,6 +39,7 @@ def warnings(result):
         (sepset.hybrid, "mixed"),
         (sepset.k2, "mixed"),
         (sepset.mn_greedy, "categorical"),
+        (sepset.mn_greedy, "mixed"),
     ],
 )
 def test_a_table_with_no_complete_row_gives_its_graph(learner, kind):
@@ -114,6 +115,11 @@ def test_skip_logic_is_named_and_can_be_a_level():
     as_level = sepset.hybrid(frame, missing="level")
     assert as_level.graph.pairs() == [("a", "asked"), ("a", "b")]
     assert not warnings(as_level)
+
+
+def test_columns_that_cannot_take_the_level_are_named():
+    frame = with_gaps(chain("mixed"), 0.1)
+    assert "leaves the gaps in 'b', 'd'," in warnings(sepset.pc(frame, missing="level"))
 
 
 def test_only_gaps_that_depend_on_values_get_that_warning():

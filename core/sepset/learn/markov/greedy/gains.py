@@ -39,7 +39,12 @@ class GainEstimator:
         self._score = score
         self._space = space
         self._design = space.design
-        self._states = [_states_of(space, unit) for unit in range(space.unit_count)]
+        self._numbers = {v for v, each in enumerate(space.design.variables) if not each.levels}
+        self._states = {
+            unit: _states_of(space, unit)
+            for unit in range(space.unit_count)
+            if unit not in self._numbers
+        }
         self._tables: dict[Group, Vector] = {}
         if space.by_factor:  # contrasts have a mean variance of 1
             self._deviations = np.ones(space.unit_count)
@@ -81,25 +86,38 @@ class GainEstimator:
         return Frontier(frontier.stems, frontier.values * leaves_zero / deviations)
 
     def _gain(self, units: Group, gradient: Vector) -> float:
-        """M times the divergence Σ p log(p/q) + Σ q - 1, over the joint states of the units.
+        """M times the divergence of the model from the data, on these units alone."""
+        multiplicity = self._score.objective.multiplicity(len(units))
+        excess = gradient.ravel() / multiplicity
+        if self._numbers.isdisjoint(units):
+            divergence = self._table_divergence(units, excess)
+        else:
+            divergence = self._quadratic_divergence(units, excess)
+        lasso = self._score.penalty.lasso
+        if lasso:  # it shortens the gradient, and the gain goes with the gradient's square
+            divergence *= max(1 - lasso / np.sqrt(np.mean(gradient**2)), 0) ** 2
+        return float(multiplicity * self._design.rows * divergence)
+
+    def _table_divergence(self, units: Group, excess: Vector) -> float:
+        """Σ p log(p/q) + Σ q - 1, over the joint states of the units.
 
         Here p is the data's table and q the model's, so this is what fitting that table alone
         would gain. The two are taken to have the same margins, so that the gradient gives q - p.
         For two variables that nothing joins yet, the divergence is their mutual information.
         """
-        multiplicity = self._score.objective.multiplicity(len(units))
         observed = self._observed_table(units)
-        excess = gradient.ravel() / multiplicity
         for unit in units:  # turn the first axis from columns into states, and move it to the end
             inverse_basis = self._states[unit].inverse_basis
             excess = excess.reshape(len(inverse_basis), -1).T @ inverse_basis
         expected = np.maximum(observed + excess.ravel(), observed / MOST_SHORTFALL)
         seen = observed > 0
-        divergence = observed[seen] @ np.log(observed[seen] / expected[seen]) + expected.sum() - 1
-        lasso = self._score.penalty.lasso
-        if lasso:  # it shortens the gradient, and the gain goes with the gradient's square
-            divergence *= max(1 - lasso / np.sqrt(np.mean(gradient**2)), 0) ** 2
-        return float(multiplicity * self._design.rows * divergence)
+        log_ratios = np.log(observed[seen] / expected[seen])
+        return float(observed[seen] @ log_ratios + expected.sum() - 1)
+
+    def _quadratic_divergence(self, pair: Group, excess: Vector) -> float:
+        """A number has no table. To second order, it is half the sum of squared correlations."""
+        first, second = (self._design.variances[self._space.columns_of(unit)] for unit in pair)
+        return float((excess**2 / np.outer(first, second).ravel()).sum() / 2)
 
     def _observed_table(self, units: Group) -> Vector:
         """The share of the rows in each joint state of the units."""

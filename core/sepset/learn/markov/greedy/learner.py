@@ -62,7 +62,10 @@ def learn_greedy(
         evaluation: Rows on which to score the final model.
         init: The graph to start from.
     """
-    _require_categorical(table)
+    continuous = [column.name for column in table.varying() if not column.levels]
+    if continuous:
+        _require_pairwise(continuous, space, order, max_treewidth, likelihood)
+        order, likelihood = 2, "pseudo"
     problem = LogLinearProblem(table, context, indicators=space == "feature")
     evaluation_rows = None if evaluation is None else HeldOutRows(problem, evaluation)
     levels = [len(variable.levels) for variable in problem.design.variables]
@@ -101,13 +104,26 @@ def learn_greedy(
     return result
 
 
-def _require_categorical(table: Table) -> None:
-    continuous = [column.name for column in table.varying() if not column.levels]
-    if continuous:
-        raise InputError(
-            f"mn-greedy needs categorical columns, but these are continuous: {listed(continuous)}. "
-            "Use mn-l1 or mn-indep, or --exclude them."
-        )
+def _require_pairwise(
+    continuous: list[str],
+    space: str,
+    order: int | None,
+    max_treewidth: int | None,
+    likelihood: str | None,
+) -> None:
+    """Numbers allow only factors over pairs, under the pseudo-likelihood."""
+    is_given = {
+        f"--space {space}": space != "factor",
+        f"--order {order}": order not in (None, 2),
+        "--max-treewidth": max_treewidth is not None,
+        "--likelihood exact": likelihood == "exact",
+    }
+    for flag, given in is_given.items():
+        if given:
+            raise InputError(
+                f"{flag} needs categorical columns, but these are continuous: "
+                f"{listed(continuous)}. Leave it out, or --exclude them."
+            )
 
 
 def _first_edges(problem: LogLinearProblem, init: Graph | None) -> list[Scope]:
