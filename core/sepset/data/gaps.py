@@ -52,6 +52,14 @@ def pairs_never_together(table: Table) -> list[tuple[str, str]]:
     return [(gappy[a].name, gappy[b].name) for a, b in apart]
 
 
+def pairs_seldom_together(table: Table, share: float) -> list[tuple[str, str]]:
+    """The pairs of columns that are both present in under this share of the rows."""
+    columns = table.varying()
+    present = np.array([~column.missing for column in columns], np.float32)
+    seldom = np.argwhere(np.triu(present @ present.T < share * table.rows, k=1))
+    return [(columns[a].name, columns[b].name) for a, b in seldom]
+
+
 def dependent_gaps(table: Table) -> dict[str, str]:
     """For each column whose gaps plainly depend on another's values, the one they depend on most."""
     return {name: reasons[0] for name, reasons in reasons_for_gaps(table).items()}

@@ -62,6 +62,15 @@ def test_nearly_empty_columns_grow_no_edges(learner, kind):
     assert "Over half of the cells are missing in 'n1', 'n2', 'n3'" in warnings(result)
 
 
+def test_chance_in_imputed_cells_makes_no_markov_edge():
+    """Among so many pairs, BIC alone would let some through."""
+    rng = np.random.default_rng(0)
+    noise = pd.DataFrame(rng.normal(size=(300, 20))).add_prefix("n")
+    result = sepset.mn_greedy(chain("gaussian", 300).join(with_gaps(noise, 0.8)), explain="a,n0")
+    assert result.graph.pairs() == CHAIN
+    assert "Few rows have both" in str(result.report["explanations"])
+
+
 def test_a_nearly_empty_column_keeps_a_strong_edge():
     frame = chain("gaussian", 2000)
     frame.loc[60:, "d"] = None

@@ -29,6 +29,8 @@ def explain_edge(problem: LogLinearProblem, graph: Graph, ends: Pair, if_absent:
     """Why a pair has an edge or has none. `if_absent` is the learner's own reason for none."""
     if problem.knowledge.forbids_edge(*ends):
         return "The knowledge forbids this edge."
+    if ends in problem.without_evidence:
+        return "Few rows have both columns, and those rows show no dependence that needs the edge."
     if graph.adjacent(*ends):
         weight = graph.attributes(*ends)["weight"]
         return f"The model holds it with weight {weight:.3g}."

@@ -25,9 +25,11 @@ class LogLinearProblem:
 
     def __init__(self, table: Table, context: Context, indicators: bool) -> None:
         self.context = context
-        self.table = complete(table, context).table
+        completion = complete(table, context)
+        self.table = completion.table
         self.warnings = list(self.table.warnings)
         self.knowledge = context.knowledge.undirected(self.warnings)
+        self.without_evidence = completion.pairs_without_evidence() - self.knowledge.required_edges
         if not self.table.varying():
             raise InputError("No column varies, so there is nothing to learn. Add rows.")
         self.design = Design.of(self.table, indicators)
@@ -45,7 +47,7 @@ class LogLinearProblem:
             design or self.design,
             order,
             self._by_factor,
-            forbidden=self.knowledge.forbidden,
+            forbidden=self.knowledge.forbidden | self.without_evidence,
             required=self.knowledge.required_edges,
         )
 

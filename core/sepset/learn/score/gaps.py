@@ -5,6 +5,7 @@ The result is like a complete sample, so any learner that needs one can use ever
 """
 
 from dataclasses import replace
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from sepset.base.bitsets import EMPTY, Bits, members
 from sepset.base.errors import InputError, listed
 from sepset.base.memory import collector_paused
-from sepset.data.gaps import pairs_never_together
+from sepset.data.gaps import pairs_never_together, pairs_seldom_together
 from sepset.data.table import Table
 from sepset.graph.knowledge import Knowledge
 from sepset.learn.context import Context
@@ -30,6 +31,8 @@ CANDIDATES = 3
 MANY_GAPS = 0.25
 """Random values in a larger share of a column would hide its edges from the first search."""
 MOST_PREDICTORS = 4
+SELDOM = 0.25
+"""Of a pair that is present in a smaller share of the rows, a learner sees little but draws."""
 MOST_CASES = 2 * 10**6
 """Each case of a table of frequencies gets draws of its own, and so a row of its own."""
 
@@ -42,6 +45,20 @@ class Completion(NamedTuple):
     """The same rows, with their gaps."""
     order: list[str] | None = None
     parents: list[Bits] | None = None
+
+    def pairs_without_evidence(self) -> set[tuple[str, str]]:
+        """The pairs that are seldom present together, and share no family of the network.
+
+        Their gaps were drawn as independent given the rest, so what they show there is chance.
+        """
+        if self.parents is None:
+            return set()
+        names = [column.name for column in self.observed.varying()]
+        pairs = set(pairs_seldom_together(self.observed, SELDOM))
+        for node, own in enumerate(self.parents):
+            family = sorted(names[v] for v in [node, *members(own)])
+            pairs.difference_update(combinations(family, 2))
+        return pairs
 
 
 def complete(table: Table, context: Context) -> Completion:
