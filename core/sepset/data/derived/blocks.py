@@ -98,7 +98,8 @@ def _neighbourhoods(scores: Vector, is_narrow: bool) -> Iterator[NDArray[np.intp
     size = min(NEIGHBOURS + 1, count, max(3, (rows - FEWEST_WITNESSES) // 2))
     if is_narrow:
         ridge = 0.05 * np.eye(count)
-        partial = correlations_of(np.linalg.inv(scores @ scores.T + ridge))
+        precision = np.linalg.inv(scores @ scores.T + ridge)
+        partial = correlations_of(np.asarray(precision, np.float64))
     for start in range(0, count, COLUMNS_AT_ONCE):
         batch = np.arange(start, min(start + COLUMNS_AT_ONCE, count))
         distance = -np.abs(partial[batch] if is_narrow else scores[batch] @ scores.T)

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sepset.base.arrays import Vector
+import numpy as np
+
+from sepset.base.arrays import Indices, Vector
 
 DerivationKind = Literal["copy", "function", "sum", "one-hot"]
 
@@ -29,3 +31,8 @@ class Derivation:
 def witnesses(counts: Vector) -> float:
     """The rows without a column's commonest value, which any guess would get right."""
     return float(counts.sum() - counts.max())
+
+
+def tally(codes: Indices, weights: Vector) -> Vector:
+    """How many rows have each code."""
+    return np.asarray(np.bincount(codes, weights), np.float64)

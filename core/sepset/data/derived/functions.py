@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sepset.base.arrays import Vector
-from sepset.data.derived.derivation import FEWEST_WITNESSES, Derivation, witnesses
+from sepset.data.derived.derivation import FEWEST_WITNESSES, Derivation, tally, witnesses
 from sepset.data.derived.screening import floor, possible_sources, still_possible
 from sepset.data.table import Column, Table
 
@@ -84,7 +84,7 @@ def _ranked(column: Column, weights: Vector) -> _Ranked:
     codes = column.values
     if column.levels is None:
         codes = np.where(present, np.unique(codes, return_inverse=True)[1], -1)
-    return _Ranked(codes, np.bincount(codes[present], weights[present]))
+    return _Ranked(codes, tally(codes[present], weights[present]))
 
 
 def _function_of_levels(
@@ -95,7 +95,7 @@ def _function_of_levels(
     image[x] = y
     if (image[x] != y).any():
         return None
-    counts = np.bincount(y, weights)
+    counts = tally(y, weights)
     free = np.bincount(image[image >= 0])  # the first row of a level could have had any value
     if not _is_evident(counts, free, needed_surprise):
         return None
@@ -113,7 +113,7 @@ def _function_of_number(
 
     Two roundings of one number pass too: they break ties differently, but reverse no pair of rows.
     """
-    counts = np.bincount(y, weights)
+    counts = tally(y, weights)
     if not _is_evident(counts, np.zeros(len(counts)), needed_surprise):
         return None
     if not np.isnan(floor(source)) and len(np.unique(y[x == 0])) > 1:

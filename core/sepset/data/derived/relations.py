@@ -7,7 +7,7 @@ import numpy as np
 
 from sepset.base.arrays import Vector
 from sepset.data.derived.blocks import Block, suspect_blocks
-from sepset.data.derived.derivation import FEWEST_WITNESSES, witnesses
+from sepset.data.derived.derivation import FEWEST_WITNESSES, tally, witnesses
 from sepset.data.derived.numbers import RIDGE, centred, correlations_of, precision_of
 from sepset.data.table import Table
 
@@ -146,5 +146,5 @@ def _verified(members: Block, table: Table) -> Relation | None:
 def _is_evident(values: Vector, weights: Vector) -> bool:
     """Each coefficient can be chosen to suit one row, and so takes one witness."""
     rows = np.ascontiguousarray(values.T).view(f"V{values.itemsize * len(values)}").ravel()
-    counts = np.bincount(np.unique(rows, return_inverse=True)[1], weights)
+    counts = tally(np.unique(rows, return_inverse=True)[1], weights)
     return witnesses(counts) >= FEWEST_WITNESSES + len(values)
