@@ -61,7 +61,7 @@ def pairs_seldom_together(table: Table, share: float) -> list[tuple[str, str]]:
 
 
 def dependent_gaps(table: Table) -> dict[str, str]:
-    """For each column whose gaps plainly depend on another's values, the one they depend on most."""
+    """For each column whose gaps plainly depend on other columns, the strongest of those."""
     return {name: reasons[0] for name, reasons in reasons_for_gaps(table).items()}
 
 

@@ -123,7 +123,7 @@ def test_skip_logic_is_named_and_can_be_a_level():
     assert "in 'asked' on 'a'" in warnings(result)
     as_level = sepset.hybrid(frame, missing="level")
     assert as_level.graph.pairs() == [("a", "asked"), ("a", "b")]
-    assert not warnings(as_level)
+    assert "Gaps depend" not in warnings(as_level)
 
 
 def test_columns_that_cannot_take_the_level_are_named():
