@@ -76,3 +76,13 @@ def test_each_resample_has_a_bound_of_its_own(measures):
     assert not sepset.pc(measures[list("ABCD")], effort=SMALL, bootstrap=30, jobs=1).report[
         "bounded"
     ]
+
+
+def test_the_warning_names_a_larger_effort_and_a_better_command(measures):
+    warning = sepset.sgs(measures, effort=SMALL).report["warnings"][-1]
+    assert "--effort 0.005 allows ten times" in warning
+    assert "pc needs far fewer tests" in warning
+
+
+def test_a_converted_graph_stays_marked(measures):
+    assert sepset.convert(sepset.pc(measures, effort=SMALL), dag=True).report["bounded"]

@@ -67,6 +67,8 @@ def convert(options: ConvertOptions) -> Result:
     report: Report = {"command": "convert", "warnings": reading_warnings(saved)}
     if saved.partial:
         report["partial"] = True
+    if saved.report.get("bounded"):
+        report["bounded"] = True
     if options.moral:
         changed = moral_graph(saved.graph)
     else:

@@ -22,7 +22,7 @@ class Budget:
         self.spent = 0
         self.left_undone: list[str] = []
         self._columns = columns
-        self._effort = effort
+        self.effort = effort
 
     @property
     def left(self) -> float:
@@ -53,4 +53,4 @@ class Budget:
 
     def unspent(self) -> "Budget":
         """The same bound, for another run."""
-        return Budget(self._columns, self._effort)
+        return Budget(self._columns, self.effort)

@@ -3,10 +3,12 @@
 from sepset.base.budget import Budget
 from sepset.results.reports import Report
 
-USUAL_ADVICE = "mn-l1 suits such data better"
+DENSE = "This happens when many columns depend on each other, as the measures of one cause do."
+USUAL_ADVICE = f"{DENSE} mn-l1 suits such data better."
 ADVICE = {
-    "mn-l1": "mn-indep is quicker on such data",
-    "check-faithful": "--graph with a sparser graph, or --max-depth, leaves less to check",
+    "sgs": "sgs tries every set of the other columns. pc needs far fewer tests.",
+    "mn-l1": f"{DENSE} mn-indep is quicker on such data.",
+    "check-faithful": "--graph with a sparser graph, or --max-depth, leaves less to check.",
 }
 
 
@@ -15,7 +17,7 @@ def report_bound(report: Report, budget: Budget, command: str) -> None:
     if budget.reached:
         report["warnings"].append(
             f"{command} reached its bound on work: {'; '.join(budget.left_undone)}. "
-            "This happens when most columns depend on each other, as the measures of one hidden "
-            f"cause do. {ADVICE.get(command, USUAL_ADVICE)}. "
-            "--effort 10 allows ten times the work, and --effort inf any amount."
+            f"{ADVICE.get(command, USUAL_ADVICE)} "
+            f"--effort {10 * budget.effort:g} allows ten times the work, "
+            "and --effort inf any amount."
         )
