@@ -11,6 +11,8 @@ WORK_PER_PAIR = 100
 """Even the sparsest table has all its pairs looked at, several times over."""
 FEWEST_COLUMNS = 40
 """A narrower table is allowed as much as one with so many."""
+LEAST_PRICE_SHARE = 0.25
+"""Of a score's or a fit's full price, on a wide table."""
 
 
 class Budget:
@@ -22,6 +24,7 @@ class Budget:
         self.spent = 0
         self.left_undone: list[str] = []
         self._columns = columns
+        self._price_share = max((FEWEST_COLUMNS / columns) ** 2, LEAST_PRICE_SHARE)
         self.effort = effort
 
     @property
@@ -35,6 +38,10 @@ class Budget:
 
     def spend(self, work: int) -> None:
         self.spent += work
+
+    def spend_on_models(self, work: int) -> None:
+        """Scores and fits cost less as the table widens: a sound search then needs far more."""
+        self.spend(round(work * self._price_share))
 
     def start_phase(self) -> None:
         """Each phase has the whole limit, so that a search that was cut short is still oriented."""

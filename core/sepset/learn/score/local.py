@@ -10,7 +10,6 @@ import numpy as np
 from sepset.base import _kernels
 from sepset.base.arrays import Vector
 from sepset.base.bitsets import Bits, as_flags, members, only
-from sepset.base.budget import FEWEST_COLUMNS
 from sepset.base.clock import Clock
 from sepset.base.errors import InputError, listed
 from sepset.base.rounding import rounded
@@ -29,9 +28,7 @@ SCORES_IN_A_BATCH = 2**20
 """Bounds the memory of one screening, to 8 MB of scores."""
 USUAL_ESS = 1.0
 WORK_PER_SCORE = 16
-LEAST_WORK_PER_SCORE = 4
-"""In the units of `Budget`. Between these, the price falls with the square of the columns: up to
-a point, more columns allow more parents, and a sound search needs far more scores for each."""
+"""In the units of `Budget`."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +65,6 @@ class LocalScore:
         self.size = len(self.columns)
         self.clock = clock
         self.evaluations = 0
-        narrowness = FEWEST_COLUMNS / max(self.size, FEWEST_COLUMNS)
-        self._price = max(round(WORK_PER_SCORE * narrowness**2), LEAST_WORK_PER_SCORE)
         self._name = scoring.name or "auto"
         self._definition = SCORES[self._name]
         self._ess = scoring.ess or USUAL_ESS
@@ -136,7 +131,7 @@ class LocalScore:
 
     def _count(self, evaluations: int) -> None:
         self.evaluations += evaluations
-        self.clock.budget.spend(self._price * evaluations)
+        self.clock.budget.spend_on_models(WORK_PER_SCORE * evaluations)
 
     def may_go_on(self, done: int = 0, total: int = 0) -> bool:
         """Show progress, and return whether both time and work are left."""

@@ -29,8 +29,6 @@ SUFFICIENT_DECREASE = 1e-4
 MOST_HALVINGS = 40
 RELATIVE_ROUNDING = 4e-15
 """The error of a computed loss. Near the optimum, a true decrease can be smaller than that."""
-WORK_PER_WEIGHT = 1000
-"""Of one fit, in the units of `Budget`. Iterations are not counted: rounding can change them."""
 
 
 class Optimum(NamedTuple):
@@ -68,7 +66,7 @@ class _History:
 def optimise(loss: Loss, penalty: Penalty, start: Fit, tolerance: float, clock: Clock) -> Optimum:
     """Minimise loss + penalty, until the optimality condition holds to within the tolerance."""
     features, weights = start
-    clock.budget.spend(WORK_PER_WEIGHT * len(weights))
+    clock.budget.spend_on_models(loss.work_per_weight * len(weights))
     here = _Iterate(weights, penalty.at(features, weights), *loss.evaluate(weights))
     history = _History(len(weights))
     iterations = 0

@@ -39,6 +39,8 @@ class ExactLikelihood(Objective):
 
 
 class _ExactLoss:
+    work_per_weight = 1000
+
     def __init__(self, objective: ExactLikelihood, features: Features) -> None:
         design = objective.design
         self._design = design

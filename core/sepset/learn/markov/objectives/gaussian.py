@@ -32,6 +32,8 @@ class GaussianLikelihood(Objective):
 class _GaussianLoss:
     """The columns are centred, so the weights of the linear features stay at 0."""
 
+    work_per_weight = 200  # it needs no pass over the rows
+
     def __init__(self, moments: Vector, features: Features) -> None:
         self._moments = moments
         ones_column = len(moments)

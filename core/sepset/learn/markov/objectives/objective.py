@@ -12,6 +12,9 @@ from sepset.learn.markov.model.features import Features, Fit
 class Loss(Protocol):
     """Minus the mean log-likelihood of a row, as a function of some features' weights."""
 
+    work_per_weight: int
+    """Of one fit, in the units of `Budget`. Iterations do not count: rounding can change them."""
+
     def evaluate(self, weights: Vector) -> tuple[float, Vector]:
         """The value and the gradient. Weights that give no distribution have an infinite value."""
 

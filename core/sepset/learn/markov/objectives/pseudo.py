@@ -42,6 +42,8 @@ class PseudoLikelihood(Objective):
 
 
 class _PseudoLoss:
+    work_per_weight = 1000
+
     def __init__(self, objective: PseudoLikelihood, features: Features) -> None:
         self._objective = objective
         self._squares = np.flatnonzero(features.columns[:, 0] == features.columns[:, 1])
