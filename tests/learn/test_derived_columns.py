@@ -85,6 +85,17 @@ def test_copies_are_one_variable(units, learner):
     assert learner(units).graph.pairs() == expected
 
 
+@pytest.mark.parametrize("learner", [sepset.pc, sepset.hybrid])
+def test_a_cut_takes_a_step_and_leaves_a_weak_slope_to_the_number(learner):
+    rng = np.random.default_rng(5)
+    age = rng.uniform(25, 75, ROWS)
+    frame = pd.DataFrame({"age": age, "retired": np.where(age > 50, "yes", "no")})
+    frame["leisure"] = (age > 50) + rng.normal(size=ROWS)
+    frame["pressure"] = 0.008 * age + rng.normal(size=ROWS)
+    graph = learner(frame, tiers="age,retired;leisure,pressure").graph
+    assert graph.pairs() == pairs("age-retired retired-leisure age-pressure")
+
+
 def test_the_flag_turns_it_off(units):
     result = sepset.pc(units, no_derived=True)
     assert "derived" not in result.report

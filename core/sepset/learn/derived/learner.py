@@ -96,7 +96,9 @@ def _take_over(
     aside = {derivation.column for derivation in derivations}
     moved: dict[Pair, Given] = {}
     for derivation in coarser:
-        moved |= take_over_edges(result.graph, derivation, limits, tests, aside)
+        source = table.column(derivation.sources[0])
+        is_cut = derivation.kind == "function" and source.kind == "continuous"
+        moved |= take_over_edges(result.graph, derivation, limits, tests, aside, is_cut)
     counts = result.report.setdefault("tests", Ledger().report())
     counts["derived"] = tests.ledger.by_phase.total()
     counts["total"] += counts["derived"]

@@ -38,11 +38,17 @@ def join_to_sources(graph: Graph, derivation: Derivation, limits: Knowledge) -> 
 
 
 def take_over_edges(
-    graph: Graph, derivation: Derivation, limits: Knowledge, tests: Source, aside: Collection[str]
+    graph: Graph,
+    derivation: Derivation,
+    limits: Knowledge,
+    tests: Source,
+    aside: Collection[str],
+    is_cut: bool,
 ) -> dict[Pair, Given]:
     """Move to the column the effects that pass through it alone.
 
-    Returns the separator of each pair that lost its edge.
+    `is_cut` says that its one source is a number. Returns the separator of each pair that lost
+    its edge.
     """
     column, sources = derivation.column, set(derivation.sources)
     separators: dict[Pair, Given] = {}
@@ -55,7 +61,17 @@ def take_over_edges(
         if is_required or limits.objection(column, y) or not _may_be_effect(graph, y, sources):
             continue
         others = _other_causes(graph, y, joined) - sources
-        if _screens_off(tests, derivation, y, joined, others):
+        if not _screens_off(tests, derivation, y, others):
+            continue
+        if is_cut:
+            # A step is no simpler than a slope, so it must fit better.
+            belongs = _log_p(tests, column, y, others) < _log_p(tests, joined[0], y, others)
+        elif len(joined) < len(sources):
+            # A weak effect of one part gets this far too, but then that part screens off the total.
+            belongs = _log_p(tests, column, y, {*joined, *others}) <= tests.log_alpha
+        else:
+            belongs = True
+        if belongs:
             _move_edges(graph, joined, column, y, others)
             given = tuple(sorted({column, *others}))
             separators.update({pair(source, y): given for source in joined})
@@ -81,9 +97,7 @@ def _other_causes(graph: Graph, y: str, joined: list[str]) -> set[str]:
     return pointing | {n for n in undirected if any(graph.adjacent(n, s) for s in joined)}
 
 
-def _screens_off(
-    tests: Source, derivation: Derivation, y: str, joined: list[str], others: set[str]
-) -> bool:
+def _screens_off(tests: Source, derivation: Derivation, y: str, others: set[str]) -> bool:
     """Whether y depends on the column, and given it on no source. Each test must be run."""
     column, sources = derivation.column, derivation.sources
     if not {y, column, *sources, *others} <= set(tests.variables):
@@ -95,13 +109,13 @@ def _screens_off(
         return False
     on_column, *on_sources = findings
     log_p = min(finding.log_p for finding in on_sources) + log(len(sources))  # Bonferroni
-    if tests.separates(on_column) or log_p <= tests.log_alpha:
-        return False
-    if len(joined) == len(sources):
-        return True
-    # A weak effect of one part passes those tests too, but then that part screens off the total.
-    (beyond_parts,) = tests.search([Query.single(column, y, {*joined, *others})])
-    return beyond_parts.given is not None and not tests.separates(beyond_parts)
+    return not tests.separates(on_column) and log_p > tests.log_alpha
+
+
+def _log_p(tests: Source, x: str, y: str, given: set[str]) -> float:
+    """A test that cannot be run shows no dependence."""
+    (finding,) = tests.search([Query.single(x, y, given)])
+    return 0.0 if finding.given is None else finding.log_p
 
 
 def _move_edges(graph: Graph, joined: list[str], column: str, y: str, others: set[str]) -> None:

@@ -15,10 +15,12 @@ def report_plan(result: ResultData, plan: Plan) -> None:
     warnings = result.report["warnings"]
     if plan.aside:
         model = " The model has no weights for them." if result.model is not None else ""
+        has_copies = any(derivation.kind == "copy" for derivation in plan.aside)
+        tie = " No data can tell which copy an edge belongs to; --tiers can." if has_copies else ""
         warnings.append(
             f"{len(plan.aside):,} column(s) follow from others, so they were set aside while the "
-            f"rest was learned, and then joined to their sources: {_named(plan.aside)}.{model} "
-            "--no-derived treats them like any other."
+            f"rest was learned, and then joined to their sources: {_named(plan.aside)}."
+            f"{model}{tie} --no-derived treats them like any other."
         )
     if plan.kept:
         warnings.append(
