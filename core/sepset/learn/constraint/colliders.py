@@ -1,8 +1,8 @@
 """Which unshielded triples x - z - y are colliders: those whose ends are separated without z."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from math import inf
+from math import inf, log
 from typing import NamedTuple
 
 from sepset.graph.graph import Pair
@@ -15,6 +15,9 @@ VOTING_SET_SIZE = 2
 
 Still larger sets would cost most of the time, and measure no better.
 """
+
+FEWEST_TRIPLES_AT_A_HUB = 10
+"""Five neighbours make so many. With fewer, doubting a narrow vote loses more than it gains."""
 
 
 def _max_p(votes: Votes) -> bool | None:
@@ -56,7 +59,8 @@ def classify_triples(skeleton: Skeleton, rule: str) -> Triples:
     strength: dict[Triple, float] = {}
     ambiguous: set[Triple] = set()
     disputed: set[Triple] = set()
-    for triple, votes in _collect_votes(skeleton, look_further=rule != "first").items():
+    all_votes = _collect_votes(skeleton, look_further=rule != "first")
+    for triple, votes in all_votes.items():
         separated = votes.separators_with or votes.separators_without
         is_collider = RULES[rule](votes) if separated else None
         if is_collider is None or (is_collider and _lacks_evidence(skeleton, triple, votes)):
@@ -65,8 +69,26 @@ def classify_triples(skeleton: Skeleton, rule: str) -> Triples:
             strength[triple] = _strength(votes)
             if votes.separators_with:
                 disputed.add(triple)
-    strongest_first = sorted(strength, key=lambda triple: (-strength[triple], triple))
-    return Triples(strongest_first, ambiguous, disputed)
+    doubtful = _chance_colliders(all_votes, strength, disputed) if rule == "max-p" else set()
+    colliders = strength.keys() - doubtful
+    strongest_first = sorted(colliders, key=lambda triple: (-strength[triple], triple))
+    return Triples(strongest_first, ambiguous | doubtful, disputed - doubtful)
+
+
+def _chance_colliders(
+    triples: Iterable[Triple], strength: dict[Triple, float], disputed: set[Triple]
+) -> set[Triple]:
+    """The colliders at each hub where none wins its vote by more than chance would give.
+
+    Among n triples, one may well win by a factor of n, and would then direct all the hub's edges.
+    """
+    count = Counter(z for _, z, _ in triples)
+    hubs = {z for z, n in count.items() if n >= FEWEST_TRIPLES_AT_A_HUB}
+    for triple, margin in strength.items():
+        _, z, _ = triple
+        if triple not in disputed or margin >= log(count[z]):
+            hubs.discard(z)
+    return {(x, z, y) for x, z, y in strength if z in hubs}
 
 
 def _lacks_evidence(skeleton: Skeleton, triple: Triple, votes: Votes) -> bool:
