@@ -15,6 +15,7 @@ from sepset.data.table import Column, Table
 
 # With this many cosines of its ranks beside a column, a regression can follow a smooth curve.
 COSINES = 5
+POLYNOMIALS = 2  # of an ordinal column: the quadratic and the cubic
 # The digits after these depend on the order of the rows, and would break ties by it.
 CORRELATION_DECIMALS = 12
 SMALLEST_NORM = 1e-100  # what a constant column is divided by, in place of 0
@@ -54,27 +55,34 @@ def as_correlations(
     values. If two or more columns are categorical it has cosines too, since the log odds of a
     level need not be linear in it.
 
-    An ordinal column is categorical, unless `latent`: then its one feature is its hidden number.
+    An ordinal column is categorical, unless `latent`: then its feature is its hidden number, and
+    polynomials of its answers take the place of the cosines.
     """
     ordinal = {i: column for i, column in enumerate(columns) if latent and column.ordered}
     if ordinal:
+        from sepset.data.ordinal.latent import hidden_numbers, pairwise_correlations, polynomials
+
         columns = as_numbers(columns, table)
     rows, weights = table.rows, table.weights
     needs_cosines = sum(bool(column.levels) for column in columns) >= 2
     widths = [len(column.levels) - 1 if column.levels else 1 for column in columns]
     cosines = [COSINES if needs_cosines and not column.levels else 0 for column in columns]
-    for i in ordinal:
-        cosines[i] = 0  # a hidden number has no ranks
+    for i, column in ordinal.items():
+        cosines[i] = min(cosines[i], len(column.levels or ()) - 2, POLYNOMIALS)
     gaps = [_rows_with_gaps(column) for column in columns]
     features = sum(widths) + sum(cosines)
     require_memory(8 * features * (features + rows), "This test", "Use fewer --columns.")
 
     design = np.empty((features, rows))
     start = 0
-    for column, width, extra, missing in zip(columns, widths, cosines, gaps, strict=True):
-        block = design[start : start + width + extra]
-        _fill(block, column, weights)
-        _centre(block, missing, weights)
+    for i, column in enumerate(columns):
+        block = design[start : start + widths[i] + cosines[i]]
+        if i in ordinal:
+            block[0] = column.values
+            block[1:] = polynomials(ordinal[i], table, cosines[i])
+        else:
+            _fill(block, column, weights)
+        _centre(block, gaps[i], weights)
         start += len(block)
     if weights is not None:
         design *= np.sqrt(weights)  # so that a product of two features has the weight once
@@ -92,14 +100,15 @@ def as_correlations(
         design = np.empty((features, 0))
     linear = _kernels.Linear(correlations, design, table.rows, table.weights, widths, cosines, gaps)
     if ordinal:
-        from sepset.data.ordinal.latent import hidden_numbers, pairwise_correlations
-
         sizes = np.add(widths, cosines)
         if design.size:
             present = np.repeat([~column.missing for column in columns], sizes, axis=0)
             correlations = pairwise_correlations(design, present, weights)
-        by_feature = {int(sizes[:i].sum()): column for i, column in ordinal.items()}
-        linear.set_hidden(*hidden_numbers(correlations, by_feature, table))
+        starts = (sizes.cumsum() - sizes).tolist()
+        by_feature = {starts[i]: column for i, column in ordinal.items()}
+        others = [i for i in range(len(columns)) if i not in ordinal]
+        seen = [starts[i] + k for i in others for k in range(widths[i])]
+        linear.set_hidden(*hidden_numbers(correlations, by_feature, seen, table))
     return linear
 
 

@@ -27,7 +27,7 @@ class Setup(NamedTuple):
 
 class IndependenceTest(NamedTuple):
     prepare: Callable[[Setup], Searcher]
-    kind: str | None  # of the columns that it takes; None if it takes both
+    kind: str | None  # of the columns that it takes; None if it takes all
 
 
 def _contingency(setup: Setup, pearson: bool) -> Searcher:
@@ -90,20 +90,20 @@ TESTS: dict[str, IndependenceTest] = {
 
 def choose_test(columns: Sequence[Column], test: str) -> str:
     """The name of the test to run. Refuses one that does not suit the columns."""
-    names = {
-        "categorical": [column.name for column in columns if column.levels],
-        "continuous": [column.name for column in columns if not column.levels],
-    }
+    kinds = {column.kind for column in columns}
     if test == "auto":
-        if any(column.ordered for column in columns):
+        if "ordinal" in kinds:
             return "ordinal"
-        if not names["continuous"]:
+        if "continuous" not in kinds:
             return "g2"
-        return "mixed" if names["categorical"] else "fisher-z"
+        return "mixed" if "categorical" in kinds else "fisher-z"
 
     wanted = TESTS[test].kind
-    for kind, of_kind in names.items():
-        if of_kind and wanted not in (None, kind):
+    if wanted == "categorical":
+        kinds.discard("ordinal")  # answers can be counted as categories
+    for kind in sorted(kinds):
+        if wanted not in (None, kind):
+            of_kind = [column.name for column in columns if column.kind == kind]
             raise InputError(
                 f"--test {test} is for {wanted} columns, but these are {kind}: "
                 f"{listed(of_kind)}. Use --test auto, or name them in --{wanted}."

@@ -49,18 +49,23 @@ def latent_correlations(columns: Sequence[Column], table: Table) -> Matrix:
     observed = pairwise_correlations(np.nan_to_num(values) * roots, present, table.weights)
     ordinal = {i: column for i, column in enumerate(columns) if column.ordered}
     correlations, _, _ = _estimates(observed, ordinal, table)
-    return _repaired(correlations, np.arange(len(columns)))
+    return _repaired(correlations, free=list(range(len(columns))), fixed=[])
 
 
-def hidden_numbers(observed: Matrix, ordinal: Mapping[int, Column], table: Table) -> HiddenNumbers:
-    """From the correlations of some features, of which those in `ordinal` are normal scores."""
+def hidden_numbers(
+    observed: Matrix, ordinal: Mapping[int, Column], seen: list[int], table: Table
+) -> HiddenNumbers:
+    """From the correlations of some features, of which those in `ordinal` are normal scores.
+
+    The result is made to fit the `seen` ones, which are the other columns' values and indicators.
+    Curves are left out of that: so many would overfit, and weaken correlations that are sound.
+    """
     correlations, errors, offsets = _estimates(observed, ordinal, table)
     # Between independent columns, a row is worth the product of their reliabilities. Conditions
     # have errors too, for which the third power allows: it leaves about 60% with five levels.
     reliabilities = 1 / (1 + errors)
     share = round(float(np.mean(reliabilities**3)), DECIMALS)
-    features = np.array(list(ordinal))
-    return HiddenNumbers(_repaired(correlations, features), errors, offsets, share)
+    return HiddenNumbers(_repaired(correlations, list(ordinal), seen), errors, offsets, share)
 
 
 def with_scores(column: Column, table: Table) -> Column:
@@ -69,6 +74,18 @@ def with_scores(column: Column, table: Table) -> Column:
         return column
     scores = np.append(normal_scores(_shares(column, table)), np.nan)  # so that -1 maps to NaN
     return Column(column.name, scores[column.values])
+
+
+def polynomials(column: Column, table: Table, count: int) -> Matrix:
+    """count × rows: the orthogonal polynomials of an ordinal column's scores, from degree 2 up.
+
+    Being uncorrelated with the scores, they are uncorrelated with the hidden number too.
+    """
+    shares = _shares(column, table)
+    roots = np.sqrt(shares)[:, None]
+    powers = np.vander(normal_scores(shares), count + 2, increasing=True)
+    of_levels: Matrix = np.linalg.qr(roots * powers)[0] / roots
+    return of_levels.T[2:, column.values]
 
 
 def pairwise_correlations(
@@ -149,13 +166,12 @@ def _indicators(columns: list[Column], levels: int, rows: slice) -> NDArray[np.f
     return np.asarray(is_level.reshape(len(columns) * levels, -1), np.float32)
 
 
-def _repaired(correlations: Matrix, free: NDArray[np.intp]) -> Matrix:
+def _repaired(correlations: Matrix, free: list[int], fixed: list[int]) -> Matrix:
     """Correlations estimated pair by pair need not fit together. Mend those of the `free` features.
 
-    Their covariance given the other features gets its small eigenvalues raised, and then they are
+    Their covariance given the `fixed` ones gets its small eigenvalues raised, and then they are
     scaled back to a variance of 1. The correlations among the others stay as they are.
     """
-    fixed = np.setdiff1d(np.arange(len(correlations)), free)
     variances, axes = np.linalg.eigh(correlations[np.ix_(fixed, fixed)])
     varies = variances > NEGLIGIBLE_VARIANCE
     loadings = correlations[np.ix_(free, fixed)] @ axes[:, varies] / np.sqrt(variances[varies])

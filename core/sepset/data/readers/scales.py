@@ -18,14 +18,14 @@ from sepset.base.errors import listed
 from sepset.data.encode import as_bitsets
 from sepset.data.table import Column, Table
 
-FEWEST_LEVELS = 4  # with fewer, a free table costs little more, and an order fits by chance
+FEWEST_LEVELS = 4  # with three, the states of a discrete network often look ordered too
 MOST_LEVELS = 10
 PARTNERS = 2  # how many of a column's strongest associations are looked at
 FALSE_ALARMS = 0.01  # the chance that noise alone gives a column a partner
 MOST_MISFIT_OF_TABLE = 0.15
 """The share of its association that the middle candidate may leave unexplained."""
 MOST_MISFIT_OF_COLUMN = 0.4
-"""The same for any one column. It is looser, since one column's share is noisy."""
+"""The same for a column's best pair. It is looser, since one pair's share is noisy."""
 FEWEST_SCALES = 3  # one pair of codes may well look ordered
 
 
@@ -65,18 +65,24 @@ def _may_be_scale(column: Column) -> bool:
 
 def _scales(candidates: list[Column], table: Table) -> set[str]:
     partners = _strongest_partners(candidates, table)
-    fits = _fits({(min(x, y), max(x, y)) for x in partners for y in partners[x]}, candidates, table)
-    unexplained = {}
-    for x, others in partners.items():
-        association, misfit = np.sum([fits[min(x, y), max(x, y)] for y in others], axis=0)
-        unexplained[x] = misfit / association
-    scales = [candidates[x] for x, share in unexplained.items() if share <= MOST_MISFIT_OF_COLUMN]
-    if len(scales) < FEWEST_SCALES or np.median(list(unexplained.values())) > MOST_MISFIT_OF_TABLE:
+    if len(partners) < FEWEST_SCALES:
         return set()
-    # A column with no clear association cannot be judged. It goes with the scales of its levels.
-    known_levels = {column.levels for column in scales}
-    unjudged = [column for x, column in enumerate(candidates) if x not in partners]
-    scales += [column for column in unjudged if column.levels in known_levels]
+    fits = _fits({(min(x, y), max(x, y)) for x in partners for y in partners[x]}, candidates, table)
+    unexplained, scales = [], []
+    for x, others in partners.items():
+        association, misfit = np.transpose([fits[min(x, y), max(x, y)] for y in others])
+        unexplained.append(misfit.sum() / association.sum())
+        # One good fit is enough, since a bad one may be the partner's fault.
+        if np.any(misfit <= MOST_MISFIT_OF_COLUMN * association):
+            scales.append(candidates[x])
+    if len(scales) < FEWEST_SCALES or np.median(unexplained) > MOST_MISFIT_OF_TABLE:
+        return set()
+    # A column with no partner cannot be judged. It goes with the scales of its levels, unless the
+    # table has columns that it was not compared with: on those it may act as a code.
+    if len(candidates) == len(table.varying()):
+        known_levels = {column.levels for column in scales}
+        unjudged = [column for x, column in enumerate(candidates) if x not in partners]
+        scales += [column for column in unjudged if column.levels in known_levels]
     return {column.name for column in scales}
 
 
@@ -105,22 +111,17 @@ def _fits(
 ) -> dict[tuple[int, int], Fit]:
     from sepset.data.ordinal.polychoric import fitted_chances  # few tables need it
 
-    by_shape: dict[tuple[int, ...], dict[tuple[int, int], NDArray[np.float64]]]
-    by_shape = defaultdict(dict)
-    for x, y in sorted(pairs):
-        counts = _cross_table(columns[x], columns[y], table)
-        by_shape[counts.shape][x, y] = counts
-    fits: dict[tuple[int, int], Fit] = {}
-    for tables in by_shape.values():
-        chances = fitted_chances(np.array(list(tables.values())))
-        fits.update(zip(tables, map(_fit, tables.values(), chances), strict=True))
-    return fits
+    size = max(len(column.levels or ()) for column in columns)
+    in_order = sorted(pairs)
+    counts = np.array([_cross_table(columns[x], columns[y], size, table) for x, y in in_order])
+    return dict(zip(in_order, map(_fit, counts, fitted_chances(counts)), strict=True))
 
 
-def _cross_table(x: Column, y: Column, table: Table) -> NDArray[np.float64]:
-    height, width = len(x.levels or ()) + 1, len(y.levels or ()) + 1  # the gaps come first
-    counts = np.bincount((x.values + 1) * width + y.values + 1, table.weights, height * width)
-    return counts.reshape(height, width)[1:, 1:].astype(np.float64)
+def _cross_table(x: Column, y: Column, size: int, table: Table) -> NDArray[np.float64]:
+    """Padded to size × size with empty levels, so that all tables are fitted in one stack."""
+    side = size + 1  # the gaps come first
+    counts = np.bincount((x.values + 1) * side + y.values + 1, table.weights, side * side)
+    return counts.reshape(side, side)[1:, 1:].astype(np.float64)
 
 
 def _fit(counts: NDArray[np.float64], chances: NDArray[np.float64]) -> Fit:
