@@ -110,7 +110,9 @@ def p_values_given_causes(kinds, causes, cuts, gaps, seed, rows=1000, size=20, e
 
     given = [column(f"z{i}", kind, hidden[i]) for i, kind in enumerate(causes)]
     # A category acts by its level, and an answer by its hidden number.
-    acting = [z.values if z.kind == "categorical" else h for z, h in zip(given, hidden, strict=True)]
+    acting = [
+        z.values if z.kind == "categorical" else h for z, h in zip(given, hidden, strict=True)
+    ]
     effects = [
         column(f"x{i}", kinds[i % len(kinds)], effect * sum(acting) + rng.normal(size=rows))
         for i in range(size)
