@@ -35,8 +35,9 @@ def normal_scores(shares: NDArray[np.float64]) -> NDArray[np.float64]:
     """The mean of the hidden number within each level, from the levels' shares on the last axis."""
     cuts = cut_points(shares.cumsum(axis=-1)[..., :-1])
     density = np.exp(-(cuts**2) / 2) / np.sqrt(2 * np.pi)
-    totals: NDArray[np.float64] = -np.diff(density, prepend=0, append=0)
-    return totals / shares.clip(SMALLEST_CHANCE)
+    totals = -np.diff(density, prepend=0, append=0)
+    scores: NDArray[np.float64] = totals / shares.clip(SMALLEST_CHANCE)
+    return scores
 
 
 def polychoric(counts: Tables) -> Vector:
