@@ -75,6 +75,7 @@ def test_a_function_takes_only_the_edges_that_pass_through_it(towns, learner):
     graph = learner(towns).graph
     assert graph.pairs() == pairs("town-zone zone-rent town-accent")
     assert graph.kind == "undirected" or is_pattern(graph)
+    assert ("p" in graph.attributes("zone", "rent")) == ("p" in graph.attributes("town", "accent"))
 
 
 @pytest.mark.parametrize("learner", [*NETWORK_LEARNERS, sepset.fci, sepset.mn_indep, sepset.mn_l1])

@@ -135,7 +135,7 @@ def _ask(
 
 
 def _given_blanket(skeleton: Skeleton, x: str, y: str, blanket: Collection[str]) -> Query:
-    """I(x, y | blanket without x and y). The query is empty if that set is larger than is allowed."""
+    """I(x, y | blanket without x and y). The query is empty if that set is too large."""
     pool = skeleton.conditions(x, y, blanket)
     size = len(pool) - (x in pool) - (y in pool)
     return Query(*pair(x, y), (pool,), smallest=size, largest=min(size, skeleton.max_depth))

@@ -8,8 +8,9 @@ in absence of adjacency faithfulness.)
 
 from collections.abc import Collection
 from itertools import combinations
-from math import log
+from math import exp, log
 
+from sepset.base.rounding import rounded
 from sepset.data.derived import Derivation
 from sepset.graph.graph import ARROW, Graph, Pair, pair
 from sepset.graph.knowledge import Knowledge
@@ -72,7 +73,10 @@ def take_over_edges(
         else:
             belongs = True
         if belongs:
+            has_p = any("p" in graph.attributes(source, y) for source in joined)
             _move_edges(graph, joined, column, y, others)
+            if has_p:
+                graph.attributes(column, y)["p"] = rounded(exp(_log_p(tests, column, y, others)))
             given = tuple(sorted({column, *others}))
             separators.update({pair(source, y): given for source in joined})
     return separators
