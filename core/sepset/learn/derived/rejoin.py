@@ -6,7 +6,7 @@ both hold the same information on Y, and the edge goes to the simpler: the deriv
 in absence of adjacency faithfulness.)
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import combinations
 from math import exp, log
 
@@ -28,7 +28,7 @@ def join_to_sources(graph: Graph, derivation: Derivation, limits: Knowledge) -> 
     column, sources = derivation.column, derivation.sources
     if graph.kind == "undirected":
         wanted = list(combinations((*sources, column), 2))
-        add = graph.join
+        add: Callable[[str, str], None] = graph.join
     else:
         wanted = [(source, column) for source in sources]
         add = graph.orient
