@@ -173,3 +173,19 @@ def test_the_check_accepts_the_learned_graph_and_refutes_an_empty_one(request, n
     assert sepset.check_faithful(frame, graph=sepset.pc(frame)).faithful
     assert sepset.check_faithful(frame, graph=sepset.mn_indep(frame)).representation
     assert not sepset.check_faithful(frame, graph=sepset.Graph(frame.columns)).representation
+
+
+@pytest.mark.parametrize("learner", [sepset.pc, sepset.fci])
+def test_a_level_for_gaps_determines_no_column(learner):
+    rng = np.random.default_rng(1)
+    is_woman = rng.random(1500) < 0.5
+    frame = pd.DataFrame(
+        {
+            "sex": np.where(is_woman, "f", "m"),
+            "births": np.where(is_woman, rng.choice(["none", "one", "more"], 1500), None),
+            "job": np.where(rng.random(1500) < 0.3 + 0.4 * is_woman, "desk", "field"),
+        }
+    )
+    result = learner(frame, missing="level")
+    assert not result.report.get("derived")
+    assert not result.graph.adjacent("job", "births")

@@ -44,6 +44,14 @@ def _with_gap_level(column: Column) -> Column:
     return replace(column, values=values, levels=(*column.levels, name))
 
 
+def without_gap_level(column: Column) -> Column:
+    """The column with its gaps back, if --missing level made a level of them."""
+    if not column.levels or column.levels[-1] != GAP_LEVEL:
+        return column
+    values = np.where(column.values == len(column.levels) - 1, np.int16(-1), column.values)
+    return replace(column, values=values, levels=column.levels[:-1])
+
+
 def pairs_never_together(table: Table) -> list[tuple[str, str]]:
     """The pairs of columns of which every row lacks at least one."""
     gappy = [column for column in table.varying() if column.has_gaps]

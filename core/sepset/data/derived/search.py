@@ -1,15 +1,20 @@
 """The search for derived columns."""
 
+from dataclasses import replace
+
 from sepset.data.derived.derivation import Derivation
 from sepset.data.derived.functions import find_functions
 from sepset.data.derived.numbers import numeric_columns
 from sepset.data.derived.relations import find_relations
 from sepset.data.derived.sums import solved
+from sepset.data.gaps import without_gap_level
 from sepset.data.table import Table
 
 
 def find_derivations(table: Table) -> list[Derivation]:
     """Each derived column once, by name, and none from itself. A source may itself be derived."""
+    # That a question was skipped tells who was asked, but does not make them derived from it.
+    table = replace(table, columns=[without_gap_level(column) for column in table.columns])
     columns = table.varying()
     if len(columns) < 2:
         return []
