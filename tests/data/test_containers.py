@@ -55,9 +55,14 @@ def saved(request, frame, tmp_path_factory):
     return path.read_bytes()
 
 
+def summaries(data):
+    """Without the reason for each kind, which a container may declare."""
+    return [{**column, "why": None} for column in sepset.inspect(data)["columns"]]
+
+
 def assert_as_csv(make, frame):
     text = frame.to_csv(index=False)
-    assert sepset.inspect(make())["columns"] == sepset.inspect(io.StringIO(text))["columns"]
+    assert summaries(make()) == summaries(io.StringIO(text))
     expected = sepset.pc(io.StringIO(text))
     assert expected.graph.edges
     assert sepset.pc(make()).to_dot() == expected.to_dot()

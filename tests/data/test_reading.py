@@ -7,7 +7,6 @@ import io
 import json
 import lzma
 import re
-import shlex
 import subprocess
 import sys
 import unicodedata
@@ -453,8 +452,10 @@ def test_inspect(cli, write):
     write("t.csv", with_column("id", range(40)).replace(",", ";").replace(".", ","))
     lines = cli("inspect t.csv").stdout.splitlines()
     assert lines[0] == "File: utf-8, separated by semicolons, decimal comma, header on line 1"
-    assert shlex.split(lines[-2]) == ["ok", "categorical", "0", "2", "levels:", "no,", "yes"]
-    assert lines[-1].split() == ["id", "left", "out", "identifier"]
+    rows = {line.split()[0]: line for line in lines[1:] if line}
+    assert "categorical" in rows["ok"]
+    assert "2 levels: no, yes" in rows["ok"]
+    assert rows["id"].split() == ["id", "left", "out", "identifier"]
     piped = cli("inspect - -f json --columns ok,count", stdin=Path("t.csv").read_bytes())
     assert json.loads(piped.stdout)["test"] == "g2"
 

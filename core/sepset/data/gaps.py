@@ -64,7 +64,8 @@ def pairs_seldom_together(table: Table, share: float) -> list[tuple[str, str]]:
     """The pairs of columns that are both present in under this share of the rows."""
     columns = table.varying()
     present = np.array([~column.missing for column in columns], np.float32)
-    seldom = np.argwhere(np.triu(present @ present.T < share * table.rows, k=1))
+    together = (present * table.row_weights()) @ present.T
+    seldom = np.argwhere(np.triu(together < share * table.sample_size, k=1))
     return [(columns[a].name, columns[b].name) for a, b in seldom]
 
 
@@ -131,9 +132,9 @@ def _gaps_by_level(
     table: Table, gappy: list[Column], others: list[Column]
 ) -> list[tuple[Vector, Vector]]:
     """For each other column: gappy columns × its levels, the gaps; and the rows of each level."""
-    codes = [_banded(column) for column in others]
+    weights = table.row_weights()
+    codes = [_banded(column, weights) for column in others]
     levels = [np.arange(own.max() + 1)[:, None] for own in codes]
-    weights = np.ones(table.rows) if table.weights is None else table.weights
     counted = np.stack([*(column.missing for column in gappy), np.ones(table.rows, bool)])
     counts = np.zeros((len(counted), sum(map(len, levels))))
     for start in range(0, table.rows, ROWS_IN_A_CHUNK):
@@ -144,11 +145,14 @@ def _gaps_by_level(
     return [(block[:-1], block[-1]) for block in blocks]
 
 
-def _banded(column: Column) -> Indices:
+def _banded(column: Column, weights: Vector) -> Indices:
     if column.levels:
         return column.values
-    present = column.values[~column.missing]
-    cuts = np.quantile(present, np.arange(1, BANDS) / BANDS, method="lower")
+    present = ~column.missing
+    shares = np.arange(1, BANDS) / BANDS
+    cuts = np.quantile(
+        column.values[present], shares, weights=weights[present], method="inverted_cdf"
+    )
     return np.where(column.missing, -1, np.searchsorted(cuts, column.values)).astype(np.int8)
 
 

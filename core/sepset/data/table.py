@@ -86,6 +86,10 @@ class Table:
         """How many rows the table stands for."""
         return self.rows if self.weights is None else round(self.weights.sum())
 
+    def row_weights(self) -> NDArray[np.float64]:
+        """How many rows each one stands for."""
+        return np.ones(self.rows) if self.weights is None else self.weights
+
     def count(self, chosen: NDArray[np.bool_]) -> int:
         """How many rows the chosen ones stand for."""
         return int(chosen.sum()) if self.weights is None else round(self.weights[chosen].sum())

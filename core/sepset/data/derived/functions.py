@@ -30,7 +30,7 @@ class _Ranked:
 def find_functions(table: Table) -> list[Derivation]:
     """Copies point to the finest of their group, and other functions to their nearest source."""
     columns = table.varying()
-    weights = np.ones(table.rows) if table.weights is None else table.weights
+    weights = table.row_weights()
     needed_surprise = log(len(columns) ** 2 / CHANCE)
 
     @cache

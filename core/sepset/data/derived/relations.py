@@ -57,7 +57,7 @@ def _names(block: Block) -> tuple[str, ...]:
 
 def _complete_rows(block: Block, table: Table) -> tuple[Vector, Vector]:
     values = np.array([column.at(slice(None)) for column in block])
-    weights = np.ones(table.rows) if table.weights is None else table.weights
+    weights = table.row_weights()
     complete = ~np.isnan(values).any(axis=0)
     return (values, weights) if complete.all() else (values[:, complete], weights[complete])
 
