@@ -34,22 +34,40 @@ PathCriterion = Callable[[Penalty, Fit], PathScore]
 """Scores the solution at a penalty."""
 
 
+class ScoredModel(NamedTuple):
+    fit: Fit  # refitted
+    score: float
+
+
 class InformationCriterion:
     """The extended BIC of a solution's active features, on refitted weights. γ = 0 gives BIC."""
 
     def __init__(self, solver: Solver, gamma: float) -> None:
+        self.objective = solver.objective
+        self.space = solver.space
         self._solver = solver
         self._gamma = gamma
         self._scores: dict[frozenset[Group], PathScore] = {}
+        self._prices: dict[Group, float] = {}
 
     def __call__(self, _: Penalty, fit: Fit) -> PathScore:
         support = frozenset(fit.features.groups)
         if support not in self._scores:
-            objective = self._solver.objective
-            deviance = 2 * objective.design.rows * self._solver.refit(fit, REFIT_TOLERANCE).loss
-            cost = complexity(objective, self._solver.space, fit.features, self._gamma)
-            self._scores[support] = PathScore(deviance + cost, refitted=True)
+            self._scores[support] = PathScore(self.refitted(fit).score, refitted=True)
         return self._scores[support]
+
+    def refitted(self, fit: Fit) -> ScoredModel:
+        optimum = self._solver.refit(fit, REFIT_TOLERANCE)
+        deviance = 2 * self.objective.design.rows * optimum.loss
+        cost = complexity(self.objective, self.space, fit.features, self._gamma)
+        return ScoredModel(optimum.fit, deviance + cost)
+
+    def price(self, group: Group) -> float:
+        """What the group alone adds to the score, before any gain in the likelihood."""
+        if group not in self._prices:
+            features = self.space.features([group])
+            self._prices[group] = complexity(self.objective, self.space, features, self._gamma)
+        return self._prices[group]
 
 
 class Fold(NamedTuple):
