@@ -6,7 +6,8 @@ data <- read.csv(arguments[2], stringsAsFactors = TRUE, check.names = FALSE)
 data[] <- lapply(data, function(column) if (is.double(column)) column else factor(column))
 constant <- names(Filter(function(column) nlevels(column) == 1, data))
 data <- data[setdiff(names(data), constant)]  # bnlearn refuses them
-suppressMessages(library(if (learner == "glmnet") "glmnet" else "bnlearn", character.only = TRUE))
+package <- if (learner %in% c("glmnet", "glassoFast")) learner else "bnlearn"
+suppressMessages(library(package, character.only = TRUE))
 
 # One path a node, 30 penalties down to 1% of the largest, EBIC with gamma 0.25, the AND rule.
 nodewise_glmnet <- function() {
@@ -28,9 +29,31 @@ nodewise_glmnet <- function() {
   list(arcs = cbind(names(data)[both[, 1]], names(data)[both[, 2]]))
 }
 
+# 30 penalties down to 1% of the largest correlation, each warm started, and EBIC with gamma 0.5.
+glasso_path <- function() {
+  S <- cor(data)
+  above <- upper.tri(S)
+  best <- Inf
+  fit <- NULL
+  for (penalty in max(abs(S[above])) * 0.01^(0:29 / 29)) {
+    rho <- penalty * (1 - diag(ncol(S)))
+    fit <- if (is.null(fit)) glassoFast(S, rho) else
+      glassoFast(S, rho, start = "warm", w.init = fit$w, wi.init = fit$wi)
+    joined <- fit$wi != 0 & above
+    deviance <- nrow(data) * (sum(S * fit$wi) - determinant(fit$wi)$modulus)
+    ebic <- deviance + sum(joined) * (log(nrow(data)) + 2 * log(ncol(S)))
+    if (ebic < best) {
+      best <- ebic
+      both <- which(joined | t(joined), arr.ind = TRUE)
+    }
+  }
+  list(arcs = cbind(names(data)[both[, 1]], names(data)[both[, 2]]))
+}
+
 test <- if (is.factor(data[[1]])) "mi-adf" else "zf"
 seconds <- system.time(found <- switch(learner,
   glmnet = nodewise_glmnet(),
+  glassoFast = glasso_path(),
   pc = pc.stable(data, test = test, alpha = 0.01),
   mmpc = mmpc(data, test = test, alpha = 0.01),
   tabu = tabu(data)

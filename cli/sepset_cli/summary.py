@@ -109,6 +109,11 @@ def _penalised_fit(report: sepset.Report) -> Iterator[Line]:
     yield "lambda", f"{report['lambda']:.4g}{chosen}{refitted}"
     certificate = "KKT violation {kkt_violation:g} over {features_checked} features"
     yield "optimum", certificate.format(**report)
+    if "stepwise" in report:
+        changes = "then {edges_removed:,} edges removed and {edges_added:,} added by the criterion"
+        yield "stepwise", changes.format(**report["stepwise"])
+    if "scales" in report:
+        yield "scales", f"ordered answers are numbers ({report['scales']}), with one weight a pair"
     counts = "{rounds:,} rounds, {gradient_checks:,} gradient checks, {active_features:,} features"
     yield "solver", counts.format(**report)
     if "pac" in report:

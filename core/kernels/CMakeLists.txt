@@ -14,6 +14,7 @@ option(SEPSET_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 nanobind_add_module(_kernels NOMINSIZE NB_DOMAIN sepset
     bindings/tests.cpp
     bindings/pseudo.cpp
+    bindings/glasso.cpp
     bindings/scores.cpp
     bindings/module.cpp
     counting/popcount.cpp)

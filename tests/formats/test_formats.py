@@ -116,7 +116,7 @@ def test_networkx_reads_the_weights_of_a_markov_network(folder):
     expected = {ends: found.graph.attributes(*ends)["weight"] for ends in found.graph.pairs()}
     for network in (
         nx.read_graphml("g.graphml"),
-        nx.from_pandas_adjacency(pd.read_csv("g.adj.csv", index_col=0)),
+        nx.from_pandas_adjacency(pd.read_csv("g.adj.csv", index_col=0).abs()),
         nx.from_pandas_edgelist(pd.read_csv("g.csv").dropna(subset="to"), "from", "to", "weight"),
         sepset.load("g.adj.csv").to_networkx(),
     ):

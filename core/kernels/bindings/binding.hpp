@@ -26,3 +26,4 @@ void run_released(size_t count, size_t jobs, nb::handle tick, Task task) {
 void bind_tests(nb::module_& module);
 void bind_scores(nb::module_& module);
 void bind_pseudo_likelihood(nb::module_& module);
+void bind_graphical_lasso(nb::module_& module);

@@ -83,4 +83,5 @@ NB_MODULE(_kernels, module) {
     bind_tests(module);
     bind_scores(module);
     bind_pseudo_likelihood(module);
+    bind_graphical_lasso(module);
 }

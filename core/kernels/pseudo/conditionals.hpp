@@ -7,8 +7,8 @@
 #include <array>
 #include <memory>
 
+#include "base/vectors.hpp"
 #include "pseudo/design.hpp"
-#include "pseudo/vectors.hpp"
 
 // One variable's conditional, under a set of features. The field of one of its columns is the sum
 // of weight × context over that column's terms. A level's probability is proportional to

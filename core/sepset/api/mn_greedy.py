@@ -7,13 +7,14 @@ from math import inf
 
 from sepset.api.inputs import read_held_out, read_table
 from sepset.api.options.declare import option, option_group, takes
-from sepset.api.options.log_linear import PENALTIES, LogLinearOptions
+from sepset.api.options.log_linear import LogLinearOptions
 from sepset.api.result import Result
 from sepset.api.run import Run
 from sepset.base.errors import InputError, require_at_least
 from sepset.learn.markov.greedy.learner import learn_greedy
 from sepset.learn.markov.greedy.search import Limits
 
+PENALTIES = ("block", "l1", "l2")
 WEAKEST_PRIOR = 1e-12
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from sepset.api.inputs import read_held_out, read_table
 from sepset.api.options.declare import option, option_group, takes
-from sepset.api.options.log_linear import PENALTIES, LogLinearOptions
+from sepset.api.options.log_linear import LogLinearOptions
 from sepset.api.result import Result
 from sepset.api.run import Run
 from sepset.base.atomic import write_files
@@ -14,7 +14,7 @@ from sepset.base.errors import InputError, require_fraction
 from sepset.base.files import FilePath
 from sepset.data.settings import Data
 from sepset.formats.drawing.path_plot import plot_path, require_plottable
-from sepset.learn.markov.l1.learner import learn_l1
+from sepset.learn.markov.l1.learner import CODINGS, learn_l1
 from sepset.learn.markov.l1.pac import PacTarget
 
 USUAL_DELTA = 0.05
@@ -22,7 +22,9 @@ USUAL_DELTA = 0.05
 
 @option_group()
 class L1Options(LogLinearOptions):
-    penalty: str = option("By factor, by feature, or dense.", default="block", choices=PENALTIES)
+    penalty: str = option(
+        "By factor, by feature, or dense.", default="block", choices=list(CODINGS)
+    )
     order: int = option("The most variables in a feature.", default=2, least=2, metavar="K")
     select: str | None = option(
         "How to choose the penalty's strength.",

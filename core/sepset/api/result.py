@@ -79,8 +79,8 @@ class Result(ResultData):
     def matrix_frame(self) -> "pd.DataFrame":
         """The adjacency matrix of the `matrix` format: an arrow goes from row to column.
 
-        A cell holds 1 or the edge's weight. In a PAG it holds the mark at the column's end: 1 for a
-        circle, 2 for an arrowhead and 3 for a tail.
+        A cell holds 1 or the edge's signed weight. In a PAG it holds the mark at the column's end:
+        1 for a circle, 2 for an arrowhead and 3 for a tail.
         """
         import pandas as pd
 

@@ -124,3 +124,16 @@ class PseudoLoss:
         self, weights: NDArray[np.float64], second: bool, out: NDArray[np.float64], /
     ) -> float: ...
     def residuals(self, weights: NDArray[np.float64], out: NDArray[np.float32], /) -> None: ...
+
+def glasso_descend(
+    moments: NDArray[np.float64],
+    penalties: NDArray[np.float64],
+    tolerance: float,
+    most_sweeps: int,
+    covariance: NDArray[np.float64],
+    coefficients: NDArray[np.float64],
+    variances: NDArray[np.float64],
+    jobs: int,
+    tick: Callable[[int, int], bool],
+    /,
+) -> int: ...

@@ -14,14 +14,14 @@ def table_of_covariances(names: list[str], covariances: Vector, sample_size: int
     """p + 1 weighted rows with means 0 and these covariances, which have the divisor n - 1."""
     deviations = np.sqrt(covariances.diagonal())
     correlations = covariances / deviations / deviations[:, None]
-    root = correlation_root(correlations)
-    repair = float(np.abs(root.T @ root - correlations).max())
+    standardised = rows_with_correlations(correlations)
+    repair = float(np.abs(standardised.T @ standardised / len(standardised) - correlations).max())
     if repair > LARGEST_REPAIR:
         raise InputError(
             "No table has these covariances: the matrix is far from positive definite. "
             "Check its entries and their signs."
         )
-    rows = _helmert_contrasts(len(names)) @ root * deviations * np.sqrt(1 - 1 / sample_size)
+    rows = standardised * deviations * np.sqrt(1 - 1 / sample_size)
     columns = [Column(name, values.copy()) for name, values in zip(names, rows.T, strict=True)]
     weights = np.full(len(rows), sample_size / len(rows))
     table = Table(columns, weights=weights, has_real_rows=False)
@@ -31,6 +31,11 @@ def table_of_covariances(names: list[str], covariances: Vector, sample_size: int
             f"Its correlations were moved by up to {repair:.2g} to make it so."
         )
     return table
+
+
+def rows_with_correlations(correlations: Vector) -> Vector:
+    """p + 1 rows of p columns, each with mean 0 and mean square 1."""
+    return _helmert_contrasts(len(correlations)) @ correlation_root(correlations)
 
 
 def correlation_root(correlations: Vector) -> Vector:

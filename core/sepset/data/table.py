@@ -50,6 +50,11 @@ class Column:
             return not lowest < highest  # also when both are NaN: no value is present
         return len(self.levels) < 2
 
+    def places_in(self, levels: tuple[str, ...]) -> NDArray[Any]:
+        """The values as indices into another list of levels, which has all of this column's."""
+        places = [levels.index(level) for level in self.levels or ()]
+        return np.array([*places, -1], np.int16)[self.values]  # so that -1 maps to -1
+
     def take(self, rows: NDArray[Any]) -> "Column":
         """These rows, by index or by mask. Levels that no longer occur are dropped."""
         values = self.values[rows]

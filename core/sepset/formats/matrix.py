@@ -4,7 +4,7 @@ A PAG has more marks than that can show, and takes the codes of pcalg's `amat.pa
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from sepset.base.cells import from_csv, shield, to_csv
 from sepset.base.errors import InputError
@@ -58,11 +58,16 @@ def _weights(graph: Graph) -> Cells:
     """An arrow fills the cell in its cause's row, and any other edge both of its cells."""
     weights: Cells = {}
     for a, b, edge_type in graph.edges:
-        weights[a, b] = number(graph.attributes(a, b).get("weight")) or 0
+        weights[a, b] = _signed_weight(graph.attributes(a, b))
         if edge_type != "-->":
             weights[b, a] = weights[a, b]
     # One edge without a weight would vanish among those with one.
     return weights if all(weights.values()) else dict.fromkeys(weights, 1)
+
+
+def _signed_weight(attributes: Mapping[str, object]) -> float:
+    weight = number(attributes.get("weight")) or 0
+    return -abs(weight) if attributes.get("sign") == -1 else weight
 
 
 def read(text: str, amat: str | None = None) -> ResultData:
@@ -85,6 +90,8 @@ def read(text: str, amat: str | None = None) -> ResultData:
     else:
         _add_weighted(graph, cells)
         graph.declare(corner)
+        if corner == "undirected":
+            _split_signs(graph)
         could_be_pcalg = cells and (is_coded or set(cells.values()) == {1})
         if could_be_pcalg and not is_stated:
             return ResultData(
@@ -133,6 +140,14 @@ def _add_weighted(graph: Graph, cells: Cells) -> None:
     weighted = any(value != 1 for value in cells.values())
     arcs = [Arc(*ends, None, {"weight": w} if weighted else {}) for ends, w in cells.items()]
     add_arcs(graph, arcs)
+
+
+def _split_signs(graph: Graph) -> None:
+    """A Markov network's weight is a size. A positive cell may be of an edge that has no sign."""
+    for a, b in graph.pairs():
+        attributes = graph.attributes(a, b)
+        if attributes.get("weight", 0) < 0:
+            attributes.update(weight=-attributes["weight"], sign=-1)
 
 
 def _parse(table: list[list[str]]) -> tuple[str, list[str], Cells]:

@@ -218,6 +218,14 @@ class LogLinearReport(PenaltyReport, total=False):
     evaluation: Evaluation
 
 
+class StepwiseReport(TypedDict):
+    """What pruning and regrowing changed in the graph of the penalised optimum."""
+
+    edges_removed: int
+    edges_added: int
+    score: float
+
+
 class L1Report(TypedDict, total=False):
     """What `mn_l1` adds."""
 
@@ -230,6 +238,8 @@ class L1Report(TypedDict, total=False):
     iterations: int
     select: str
     path: list[PathPoint]
+    stepwise: StepwiseReport
+    scales: str  # how ordered answers became numbers
     pac: PacBound
 
 

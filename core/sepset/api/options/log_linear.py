@@ -9,7 +9,6 @@ from sepset.base.errors import InputError
 from sepset.data.settings import Data
 from sepset.graph.graph import Graph
 
-PENALTIES = ("block", "l1", "l2")
 
 
 @option_group()

@@ -61,18 +61,30 @@ def hidden_numbers(
     Curves are left out of that: so many would overfit, and weaken correlations that are sound.
     """
     correlations, errors, offsets = _estimates(observed, ordinal, table)
-    # Between independent columns, a row is worth the product of their reliabilities. Conditions
-    # have errors too, for which the third power allows: it leaves about 60% with five levels.
-    reliabilities = 1 / (1 + errors)
-    share = round(float(np.mean(reliabilities**3)), DECIMALS)
+    share = share_of_rows(1 / (1 + errors))
     return HiddenNumbers(_repaired(correlations, list(ordinal), seen), errors, offsets, share)
+
+
+def reliability(column: Column, table: Table) -> float:
+    """The share of a hidden number's variance that its answers explain."""
+    shares = level_shares(column, table)
+    return float(shares @ normal_scores(shares) ** 2)
+
+
+def share_of_rows(reliabilities: Vector) -> float:
+    """How much of the rows the latent correlations of such columns are worth.
+
+    Between independent columns, a row is worth the product of their reliabilities. Conditions
+    have errors too, for which the third power allows: it leaves about 60% with five levels.
+    """
+    return round(float(np.mean(reliabilities**3)), DECIMALS)
 
 
 def with_scores(column: Column, table: Table) -> Column:
     """An ordinal column as the continuous one of its normal scores. Any other stays as it is."""
     if not column.ordered:
         return column
-    scores = np.append(normal_scores(_shares(column, table)), np.nan)  # so that -1 maps to NaN
+    scores = np.append(normal_scores(level_shares(column, table)), np.nan)  # so that -1 maps to NaN
     return Column(column.name, scores[column.values])
 
 
@@ -81,7 +93,7 @@ def polynomials(column: Column, table: Table, count: int) -> Matrix:
 
     Being uncorrelated with the scores, they are uncorrelated with the hidden number too.
     """
-    shares = _shares(column, table)
+    shares = level_shares(column, table)
     roots = np.sqrt(shares)[:, None]
     powers = np.vander(normal_scores(shares), count + 2, increasing=True)
     of_levels: Matrix = np.linalg.qr(roots * powers)[0] / roots
@@ -106,7 +118,7 @@ def pairwise_correlations(
     return correlations
 
 
-def _shares(column: Column, table: Table) -> Vector:
+def level_shares(column: Column, table: Table) -> Vector:
     counts = np.bincount(column.values + 1, table.weights)[1:]  # the gaps come first
     shares: Vector = counts / counts.sum()
     return shares
@@ -118,8 +130,7 @@ def _estimates(
     """The correlations before any repair, the errors, and the offsets."""
     errors = np.zeros(len(observed))
     for feature, column in ordinal.items():
-        shares = _shares(column, table)
-        errors[feature] = 1 / (shares @ normal_scores(shares) ** 2) - 1
+        errors[feature] = 1 / reliability(column, table) - 1
     # Beside a number, this is the polyserial correlation (Olsson, Drasgow and Dorans 1982).
     corrected = observed * np.sqrt(np.outer(1 + errors, 1 + errors))
     correlations = corrected.copy()

@@ -101,6 +101,11 @@ class Tally:
     def _average_weights(self, consensus: Graph) -> None:
         for a, b in consensus.pairs():
             having = [graph.attributes(a, b) for graph in self._graphs if graph.adjacent(a, b)]
-            weights = [attributes["weight"] for attributes in having if "weight" in attributes]
-            if weights:
-                consensus.attributes(a, b)["weight"] = rounded(fmean(weights), 5)
+            weighted = [attributes for attributes in having if "weight" in attributes]
+            if not weighted:
+                continue
+            is_signed = all("sign" in attributes for attributes in weighted)
+            mean = fmean(each["weight"] * (each["sign"] if is_signed else 1) for each in weighted)
+            consensus.attributes(a, b)["weight"] = rounded(abs(mean), 5)
+            if is_signed and mean:
+                consensus.attributes(a, b)["sign"] = 1 if mean > 0 else -1

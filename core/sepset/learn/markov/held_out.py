@@ -1,16 +1,23 @@
 """Scoring a model on rows that it was not fitted to."""
 
+from functools import cached_property
 from math import log
 
 import numpy as np
 
-from sepset.base.arrays import Mask
+from sepset.base.arrays import Mask, Vector
 from sepset.base.errors import InputError
 from sepset.base.rounding import rounded
 from sepset.data.table import Table
 from sepset.learn.markov.model.design import Design
+from sepset.learn.markov.model.export import network_of
 from sepset.learn.markov.model.features import Fit
+from sepset.learn.markov.model.scales import Scales
+from sepset.learn.markov.model.variable import CodedVariable
 from sepset.learn.markov.problem import LogLinearProblem
+from sepset.models.markov import MarkovNetwork, Ordinal
+from sepset.learn.markov.answers import answers_over_scores
+from sepset.models.markov.sampling import gaussian_part
 from sepset.results.reports import Evaluation
 
 
@@ -31,7 +38,12 @@ class HeldOutRows:
                 "training, and are not scored."
             )
         self._problem = problem
-        self.design = Design(problem.design.variables, table.take(usable))
+        self._table = table.take(usable)
+
+    @cached_property
+    def design(self) -> Design:
+        """For the loss that the model is fitted by."""
+        return self._problem.design_of(self._table)
 
     def evaluate(
         self, fit: Fit, likelihood: str, elimination: dict[int, int] | None = None
@@ -41,11 +53,15 @@ class HeldOutRows:
         `elimination` is one that covers the model, if the learner has it.
         """
         variables = len(self._problem.table.columns)
-        pll = rounded(self._mean_log_likelihood(fit, "pseudo", elimination) / variables)
-        rows = self.design.rows
+        rows = self._table.sample_size
+        scales = self._problem.scales
+        if scales is not None:
+            pll = rounded(self._pll_of_answers(fit, scales) / variables)
+            return Evaluation(pll_per_variable=pll, rows=rows, rows_skipped=self._skipped)
+        pll = rounded(self._mean_log_likelihood(fit, "pseudo", self.design) / variables)
         if likelihood != "exact":
             return Evaluation(pll_per_variable=pll, rows=rows, rows_skipped=self._skipped)
-        exact = rounded(self._mean_log_likelihood(fit, "exact", elimination))
+        exact = rounded(self._mean_log_likelihood(fit, "exact", self.design, elimination))
         return Evaluation(
             pll_per_variable=pll,
             log_likelihood_per_row=exact,
@@ -53,13 +69,22 @@ class HeldOutRows:
             rows_skipped=self._skipped,
         )
 
+    def _pll_of_answers(self, fit: Fit, scales: Scales) -> float:
+        """That of the scores, with each answer's chance in place of its score's density."""
+        problem = self._problem
+        scored = scales.scored(self._table)
+        of_scores = self._mean_log_likelihood(fit, "pseudo", Design(problem.variables, scored))
+        network = network_of(fit, problem.space(2), problem.table)
+        gains = answers_over_scores(network, scales, self._table, problem.variables)
+        return of_scores + float(np.average(gains, weights=self._table.weights))
+
     def _mean_log_likelihood(
-        self, fit: Fit, likelihood: str, elimination: dict[int, int] | None
+        self, fit: Fit, likelihood: str, design: Design, elimination: dict[int, int] | None = None
     ) -> float:
         """In the columns' own units: with z = (x - mean) / scale, p(x) = p(z) / scale."""
-        objective = self._problem.objective(likelihood, self.design)
+        objective = self._problem.objective(likelihood, design)
         objective.elimination = elimination
-        log_scales = sum(log(variable.scale) for variable in self.design.variables)
+        log_scales = sum(log(variable.scale) for variable in design.variables)
         return -objective.value(fit) - log_scales
 
 

@@ -3,6 +3,7 @@
 from typing import cast
 
 from sepset.graph.graph import Graph, Pair
+from sepset.learn.markov.model.empty_cells import with_empty_cells_raised
 from sepset.learn.markov.model.export import network_of
 from sepset.learn.markov.model.features import Fit
 from sepset.learn.markov.model.space import FeatureSpace
@@ -16,7 +17,7 @@ def result_of(
 ) -> ResultData:
     """The network, its graph, and the learner's report with the table's facts and warnings."""
     network = network_of(fit, space, problem.table)
-    graph = network.graph()
+    graph = with_empty_cells_raised(network, problem.table).graph()
     for a, b in problem.knowledge.required_edges:  # even at a constant column
         graph.join(a, b)
         graph.attributes(a, b).setdefault("weight", 0.0)

@@ -5,9 +5,11 @@ from sepset.data.table import Table
 from sepset.graph.graph import Graph
 from sepset.graph.patterns import moral_graph
 from sepset.learn.context import Context
-from sepset.learn.markov.model.design import Design
+from sepset.learn.markov.model.design import Design, coded_variables
 from sepset.learn.markov.model.diagnostics import design_warnings
+from sepset.learn.markov.model.scales import Scales
 from sepset.learn.markov.model.space import FeatureSpace
+from sepset.learn.markov.model.variable import Coding
 from sepset.learn.markov.objectives.exact import ExactLikelihood
 from sepset.learn.markov.objectives.gaussian import GaussianLikelihood
 from sepset.learn.markov.objectives.objective import Objective
@@ -19,11 +21,14 @@ from sepset.models.inference.elimination import Scope
 class LogLinearProblem:
     """A table with its gaps filled, coded for a log-linear model.
 
-    With `indicators`, each level has a feature that enters a model alone. Without, all the
-    features over a set of variables enter together, as one factor.
+    Coded by indicators, each level has a feature that enters a model alone. Otherwise all the
+    features over a set of variables enter together, as one factor. With `scales`, an ordinal
+    column is one number. Without, its levels are categories.
     """
 
-    def __init__(self, table: Table, context: Context, indicators: bool) -> None:
+    def __init__(
+        self, table: Table, context: Context, coding: Coding, scales: bool = False
+    ) -> None:
         self.context = context
         completion = complete(table, context)
         self.table = completion.table
@@ -32,12 +37,22 @@ class LogLinearProblem:
         self.without_evidence = completion.pairs_without_evidence() - self.knowledge.required_edges
         if not self.table.varying():
             raise InputError("No column varies, so there is nothing to learn. Add rows.")
-        self.design = Design.of(self.table, indicators)
+        has_scales = scales and any(column.ordered for column in self.table.varying())
+        self.scales = Scales(self.table) if has_scales else None
+        scored = self.scales.scored(self.table) if self.scales else self.table
+        self.variables = coded_variables(scored, coding)
+        self.design = self.design_of(self.table)
         self.kinds = {
-            "categorical" if column.levels else "continuous" for column in self.table.varying()
+            "categorical" if variable.levels else "continuous" for variable in self.variables
         }
         self.warnings += design_warnings(self.design)
-        self._by_factor = not indicators
+        self._by_factor = coding != "indicators"
+
+    def design_of(self, table: Table) -> Design:
+        """The training rows, a part of them, or held-out rows, all coded alike."""
+        if self.scales is None:
+            return Design(self.variables, table)
+        return Design(self.variables, self.scales.for_fitting(table, self.variables))
 
     def space(self, order: int, design: Design | None = None) -> FeatureSpace:
         """The features over at most `order` variables that the knowledge allows."""

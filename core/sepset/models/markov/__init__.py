@@ -9,13 +9,13 @@ import numpy as np
 from sepset.graph.graph import Graph
 from sepset.models.markov.document import read_document, write_document
 from sepset.models.markov.edges import weighted_graph
-from sepset.models.markov.parameters import Continuous, NamedScope, Parameters
+from sepset.models.markov.parameters import Continuous, NamedScope, Ordinal, Parameters
 from sepset.models.markov.sampling import draw_rows
 
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Continuous", "MarkovNetwork", "NamedScope"]
+__all__ = ["Continuous", "MarkovNetwork", "NamedScope", "Ordinal"]
 
 
 class MarkovNetwork(Parameters):

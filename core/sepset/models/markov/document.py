@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from sepset.base.errors import InputError
 from sepset.base.rounding import rounded
-from sepset.models.markov.parameters import Continuous, Domain, NamedScope, Parameters
+from sepset.models.markov.parameters import Continuous, Domain, NamedScope, Ordinal, Parameters
 
 SMALLEST_WEIGHT = 1e-12
 """A weight no larger is zero but for rounding, and is not saved."""
@@ -43,12 +44,25 @@ def read_document(document: dict[str, Any]) -> Parameters:
 def _variable_record(name: str, domain: Domain) -> dict[str, Any]:
     if isinstance(domain, Continuous):
         return {"name": name, "mean": domain.mean, "scale": domain.scale}
+    if isinstance(domain, Ordinal):
+        return {"name": name, "answers": domain.answers, "cuts": domain.cuts}
     return {"name": name, "levels": domain}
 
 
 def _domain(record: dict[str, Any]) -> Domain:
+    if "answers" in record:
+        return _ordinal(record)
     levels = tuple(record.get("levels", ()))
     return levels or Continuous(float(record["mean"]), float(record["scale"]))
+
+
+def _ordinal(record: dict[str, Any]) -> Ordinal:
+    answers, cuts = tuple(record["answers"]), tuple(map(float, record["cuts"]))
+    if len(set(answers)) != len(answers) or len(cuts) != len(answers) - 1 or any(np.diff(cuts) < 0):
+        raise InputError(
+            f"{record['name']!r} needs distinct answers, with rising cuts between them. Mend that."
+        )
+    return Ordinal(answers, cuts)
 
 
 def _axis_labels(parameters: Parameters, scope: NamedScope) -> list[tuple[str | None, ...]]:

@@ -13,8 +13,16 @@ class Continuous(NamedTuple):
     scale: float
 
 
-Domain: TypeAlias = tuple[str, ...] | Continuous
-"""A categorical variable's levels, or a continuous one's units."""
+class Ordinal(NamedTuple):
+    """The domain of a scale. The factors see a number z, which gives the answer after so many
+    others as there are cuts below z."""
+
+    answers: tuple[str, ...]
+    cuts: tuple[float, ...]
+
+
+Domain: TypeAlias = tuple[str, ...] | Continuous | Ordinal
+"""A categorical variable's levels, a continuous one's units, or a scale's answers."""
 NamedScope: TypeAlias = tuple[str, ...]
 """The variables of a factor, by name. The factor on z² names its variable twice."""
 
@@ -31,9 +39,9 @@ class Parameters:
     factors: dict[NamedScope, Vector]
 
     def levels(self, name: str) -> tuple[str, ...]:
-        """The variable's levels. A continuous one has none."""
+        """The variable's levels. A continuous one has none, and nor has a scale."""
         domain = self.domains[name]
-        return () if isinstance(domain, Continuous) else domain
+        return () if isinstance(domain, Continuous | Ordinal) else domain
 
     def is_categorical(self, name: str) -> bool:
         return bool(self.levels(name))

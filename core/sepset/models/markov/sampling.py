@@ -19,7 +19,7 @@ import numpy as np
 from sepset.base.arrays import Indices, Vector
 from sepset.base.errors import InputError
 from sepset.models.inference.sampling import draw_categorical
-from sepset.models.markov.parameters import Continuous, NamedScope, Parameters
+from sepset.models.markov.parameters import Continuous, NamedScope, Ordinal, Parameters
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,25 +34,35 @@ class GaussianPart(NamedTuple):
     shifts: dict[str, Vector]
     """For a categorical variable, levels × continuous variables: what each level adds to h."""
 
+    def means(self, codes: dict[str, Indices]) -> Vector:
+        """Of z, in each row of categorical levels."""
+        h = self.offset + sum(shift[codes[name]] for name, shift in self.shifts.items())
+        return np.asarray(h @ self.covariance)
+
 
 def draw_rows(parameters: Parameters, rows: int, rng: np.random.Generator) -> pd.DataFrame:
     """Independent draws, in the table's own levels and units."""
     import pandas as pd
 
-    gaussian = _gaussian_part(parameters)
+    gaussian = gaussian_part(parameters)
     codes = _draw_codes(parameters, gaussian, rows, rng)
     standardised = _draw_standardised(gaussian, codes, rows, rng)
     columns: dict[str, Any] = {}
     for name, domain in parameters.domains.items():
+        z = standardised.get(name, np.zeros(rows))  # a constant column has no factor
         if isinstance(domain, Continuous):
-            z = standardised.get(name, np.zeros(rows))  # a constant column has no factor
             columns[name] = domain.mean + domain.scale * z
+        elif isinstance(domain, Ordinal):
+            answers = np.searchsorted(domain.cuts, z)
+            columns[name] = pd.Categorical.from_codes(
+                answers, pd.Index(domain.answers), ordered=True
+            )
         else:
             columns[name] = pd.Categorical.from_codes(codes[name], pd.Index(domain))
     return pd.DataFrame(columns)
 
 
-def _gaussian_part(parameters: Parameters) -> GaussianPart:
+def gaussian_part(parameters: Parameters) -> GaussianPart:
     """Gather K, the offset and the shifts from the factors that have a continuous variable."""
     names = [name for name in parameters.domains if (name, name) in parameters.factors]
     index = {name: i for i, name in enumerate(names)}
@@ -119,7 +129,5 @@ def _draw_standardised(
     gaussian: GaussianPart, codes: dict[str, Indices], rows: int, rng: np.random.Generator
 ) -> dict[str, Vector]:
     """Each continuous variable's z in each row, from P(z | x)."""
-    h = gaussian.offset + sum(shift[codes[name]] for name, shift in gaussian.shifts.items())
-    mean = h @ gaussian.covariance
     noise = rng.normal(size=(rows, len(gaussian.names))) @ np.linalg.cholesky(gaussian.covariance).T
-    return dict(zip(gaussian.names, (mean + noise).T, strict=True))
+    return dict(zip(gaussian.names, (gaussian.means(codes) + noise).T, strict=True))

@@ -66,7 +66,7 @@ def learn_greedy(
     if continuous:
         _require_pairwise(continuous, space, order, max_treewidth, likelihood)
         order, likelihood = 2, "pseudo"
-    problem = LogLinearProblem(table, context, indicators=space == "feature")
+    problem = LogLinearProblem(table, context, "indicators" if space == "feature" else "contrasts")
     evaluation_rows = None if evaluation is None else HeldOutRows(problem, evaluation)
     levels = [len(variable.levels) for variable in problem.design.variables]
     edges = _first_edges(problem, init)

@@ -1,6 +1,7 @@
 """The criteria that compare the solutions along a path of penalties."""
 
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,8 @@ import numpy as np
 from sepset.data import draws
 from sepset.learn.markov.held_out import HeldOutRows
 from sepset.learn.markov.l1.solver import Solver
-from sepset.learn.markov.model.design import Design
-from sepset.learn.markov.model.features import Fit, Group
-from sepset.learn.markov.objectives.complexity import complexity
+from sepset.learn.markov.model.features import Features, Fit, Group
+from sepset.learn.markov.objectives.complexity import complexity, factor_price
 from sepset.learn.markov.objectives.objective import Objective
 from sepset.learn.markov.objectives.penalty import Penalty
 from sepset.learn.markov.problem import LogLinearProblem
@@ -48,7 +48,7 @@ class InformationCriterion:
         self._solver = solver
         self._gamma = gamma
         self._scores: dict[frozenset[Group], PathScore] = {}
-        self._prices: dict[Group, float] = {}
+        self._factor_price = cache(partial(factor_price, self.objective, gamma=gamma))
 
     def __call__(self, _: Penalty, fit: Fit) -> PathScore:
         support = frozenset(fit.features.groups)
@@ -59,15 +59,17 @@ class InformationCriterion:
     def refitted(self, fit: Fit) -> ScoredModel:
         optimum = self._solver.refit(fit, REFIT_TOLERANCE)
         deviance = 2 * self.objective.design.rows * optimum.loss
-        cost = complexity(self.objective, self.space, fit.features, self._gamma)
+        cost = self._cost(fit.features)
         return ScoredModel(optimum.fit, deviance + cost)
 
-    def price(self, group: Group) -> float:
-        """What the group alone adds to the score, before any gain in the likelihood."""
-        if group not in self._prices:
-            features = self.space.features([group])
-            self._prices[group] = complexity(self.objective, self.space, features, self._gamma)
-        return self._prices[group]
+    def price(self, group: Group, size: int) -> float:
+        """What a group of so many features adds to the score, if it is a factor of its own."""
+        return self._factor_price(len(set(group)), size)
+
+    def _cost(self, features: Features) -> float:
+        if self.space.units_are_variables:  # then each group is a factor, of full rank
+            return sum(map(self.price, features.groups, features.sizes.tolist()))
+        return complexity(self.objective, self.space, features, self._gamma)
 
 
 class Fold(NamedTuple):
@@ -116,9 +118,9 @@ def _random_folds(problem: LogLinearProblem, solver: Solver) -> list[Fold]:
     rng = np.random.default_rng(problem.context.seed)
     folds = []
     for kept, left_out in draws.folds(table, FOLDS, rng):
-        training = Design(problem.design.variables, kept)
-        held_out = Design(problem.design.variables, left_out)
+        training = problem.design_of(kept)
+        held_out = problem.design_of(left_out)
         space = problem.space(solver.space.order, training)
-        fold_solver = Solver(problem.objective(likelihood, training), space)
+        fold_solver = type(solver)(problem.objective(likelihood, training), space)
         folds.append(Fold(fold_solver, problem.objective(likelihood, held_out)))
     return folds

@@ -9,7 +9,9 @@ from sepset.graph.graph import Graph
 from sepset.learn.context import Context
 from sepset.learn.markov.frontier import tries_every_group
 from sepset.learn.markov.held_out import HeldOutRows
-from sepset.learn.markov.l1.criteria import REFIT_TOLERANCE, criterion_for
+from sepset.learn.markov.l1.criteria import REFIT_TOLERANCE, InformationCriterion, PathCriterion, criterion_for
+from sepset.learn.markov.l1.glasso import solver_for
+from sepset.learn.markov.l1.stepwise import prune_and_regrow
 from sepset.learn.markov.l1.pac import PacTarget, pac_bound
 from sepset.learn.markov.l1.path import (
     FIRST_RIDGE,
@@ -19,8 +21,11 @@ from sepset.learn.markov.l1.path import (
     walk_path,
 )
 from sepset.learn.markov.l1.solver import Solver
-from sepset.learn.markov.model.features import Group
+from sepset.learn.markov.model.features import Fit, Group
+from sepset.models.inference.elimination import Scope
 from sepset.learn.markov.model.space import FeatureSpace
+from sepset.learn.markov.model.variable import Coding
+from sepset.learn.markov.l1.emptiness import emptiness_warnings
 from sepset.learn.markov.objectives.descent import TOLERANCE
 from sepset.learn.markov.objectives.penalty import Penalty
 from sepset.learn.markov.outcome import explain_edge, result_of
@@ -30,6 +35,12 @@ from sepset.results.result import ResultData
 
 FINAL_REFIT_TOLERANCE = 10 * TOLERANCE
 """The last refit decides no edge, only the digits of the weights."""
+CODINGS: dict[str, Coding] = {
+    "block": "contrasts",
+    "block-unweighted": "unweighted",
+    "l1": "indicators",
+    "l2": "contrasts",
+}
 
 
 def learn_l1(
@@ -49,7 +60,8 @@ def learn_l1(
     """Minimise the loss plus a penalty. The features whose weights are not zero give the edges.
 
     Args:
-        penalty: "block" on whole factors, "l1" on single features, or "l2".
+        penalty: "block" or "block-unweighted" on whole factors,
+            "l1" on single features, or "l2".
         order: The most variables in a feature.
         likelihood: "exact" or "pseudo". None is exact just when all columns are continuous.
         strength: The penalty's lambda. None picks the best on a path of them.
@@ -59,12 +71,12 @@ def learn_l1(
         init: A graph whose edges are tried first. The optimum does not depend on it.
         pac: The target for which to report Theorem 20.4's bound.
     """
-    problem = LogLinearProblem(table, context, indicators=penalty == "l1")
+    problem = _problem(table, context, penalty, order, likelihood)
     evaluation_rows = None if evaluation is None else HeldOutRows(problem, evaluation)
     if likelihood is None:
         likelihood = "exact" if problem.kinds == {"continuous"} else "pseudo"
     space = problem.space(order)
-    solver = Solver(problem.objective(likelihood), space)
+    solver = solver_for(problem.objective(likelihood), space, is_lasso=penalty != "l2")
     details: Report = {"penalty": penalty, "order": order}
     if pac is not None:
         details["pac"] = pac_bound(problem.design, space.order, pac)
@@ -72,8 +84,11 @@ def learn_l1(
     if likelihood == "exact" and "categorical" in problem.kinds:
         _refuse_if_too_wide(problem, solver, penalty, strength)
 
+    score = None
     if strength is None:
-        path = _path(problem, solver, penalty, criterion, validation, hints)
+        validation_rows = None if validation is None else HeldOutRows(problem, validation)
+        score = criterion_for(criterion, problem, solver, validation_rows)
+        path = _path(problem, solver, penalty, score, hints)
         details["select"] = criterion
         details["path"] = [_point_report(point, space) for point in path]
         best = best_solution(path)
@@ -100,23 +115,54 @@ def learn_l1(
         "converged": violation <= TOLERANCE,
         "features_checked": "all" if tries_every_group(space) else "grown",
         "refitted": refitted,
-        "active_features": len(fit.weights),
         "rounds": solver.counts["rounds"],
         "gradient_checks": solver.counts["gradient_checks"],
         "iterations": solver.counts["iterations"],
         **details,
     }
+    selected = _edges(fit, space)
+    if refitted and isinstance(score, InformationCriterion):
+        context.clock.stage = "pruning"
+        fit, final_score = prune_and_regrow(fit, score)
+        report["stepwise"] = {
+            "edges_removed": len(selected - _edges(fit, space)),
+            "edges_added": len(_edges(fit, space) - selected),
+            "score": rounded(final_score),
+        }
     if refitted:
         fit = solver.refit(fit, FINAL_REFIT_TOLERANCE).fit
+    report["active_features"] = len(fit.weights)
+    if problem.scales is not None:
+        report["scales"] = "polychoric" if problem.scales.are_hidden else "normal scores"
+    problem.warnings += emptiness_warnings(problem, _edges(fit, space), report)
     if evaluation_rows is not None:
         report["evaluation"] = evaluation_rows.evaluate(fit, likelihood)
     result = result_of(problem, fit, space, report)
-    _explain(problem, solver, chosen, result.graph)
+    _explain(problem, solver, chosen, result.graph, selected)
     return result
 
 
+def _problem(
+    table: Table, context: Context, penalty: str, order: int, likelihood: str | None
+) -> LogLinearProblem:
+    """A scale is one number, unless an option asks for a model that only categories have."""
+    columns = table.varying()
+    needs_categories = None
+    if order > 2:
+        needs_categories = f"--order {order}"
+    elif likelihood == "exact" and any(c.kind == "categorical" for c in columns):
+        needs_categories = "--likelihood exact"
+    problem = LogLinearProblem(table, context, CODINGS[penalty], scales=not needs_categories)
+    if needs_categories and any(column.ordered for column in columns):
+        problem.warnings.append(
+            f"With {needs_categories}, ordered answers are taken as categories, which takes many "
+            "more rows to show an edge. Leave it out to use their order."
+        )
+    return problem
+
+
 def _penalty_of(kind: str, strength: float) -> Penalty:
-    """The kinds "block" and "l1" differ in how the features are grouped, not in the penalty."""
+    """The lassos differ in how the features are coded and grouped, not in the penalty."""
     return Penalty(ridge=strength) if kind == "l2" else Penalty(lasso=strength)
 
 
@@ -124,15 +170,12 @@ def _path(
     problem: LogLinearProblem,
     solver: Solver,
     kind: str,
-    criterion: str,
-    validation: Table | None = None,
+    criterion: PathCriterion,
     hints: Sequence[Group] = (),
 ) -> list[PathSolution]:
     problem.context.clock.stage = "path"
     first = first_penalty(solver, kind)
-    validation_rows = None if validation is None else HeldOutRows(problem, validation)
-    score = criterion_for(criterion, problem, solver, validation_rows)
-    return walk_path(solver, first, score, hints, problem.warnings)
+    return walk_path(solver, first, criterion, hints, problem.warnings)
 
 
 def _refuse_if_too_wide(
@@ -145,24 +188,34 @@ def _refuse_if_too_wide(
     elif kind == "l2":
         fit = pseudo.solve(Penalty(ridge=FIRST_RIDGE), REFIT_TOLERANCE).fit
     else:
-        fit = best_solution(_path(problem, pseudo, kind, "ebic")).fit
+        ebic = criterion_for("ebic", problem, pseudo, None)
+        fit = best_solution(_path(problem, pseudo, kind, ebic)).fit
     exact.objective.over(fit.features)  # builds the junction tree, or raises TooWideError
 
 
+def _edges(fit: Fit, space: FeatureSpace) -> set[Scope]:
+    groups = fit.features.groups
+    scopes = groups if space.units_are_variables else set(map(space.scope, groups))
+    return {(a, b) for scope in scopes for a, b in combinations(scope, 2) if a != b}
+
+
 def _point_report(point: PathSolution, space: FeatureSpace) -> PathPoint:
-    scopes = {space.scope(group) for group in point.fit.features.groups}
-    edges = {(a, b) for scope in scopes for a, b in combinations(scope, 2) if a != b}
     return {
         "lambda": point.penalty.strength,
-        "edges": len(edges),
+        "edges": len(_edges(point.fit, space)),
         "score": rounded(point.score.value),
     }
 
 
-def _explain(problem: LogLinearProblem, solver: Solver, penalty: Penalty, graph: Graph) -> None:
-    """An edge is absent because it meets the optimality condition at zero (Proposition 20.5)."""
+def _explain(
+    problem: LogLinearProblem, solver: Solver, penalty: Penalty, graph: Graph, selected: set[Scope]
+) -> None:
+    """An edge is absent if it was pruned, or meets the optimality condition (Proposition 20.5)."""
     space = solver.space
     for ends, notes in problem.context.notes.items():
-        gradient = solver.gradient_of(space.groups_over(space.scopes_of([ends])))
+        scopes = space.scopes_of([ends])
+        gradient = solver.gradient_of(space.groups_over(scopes))
         if_absent = f"Its gradient, {gradient:.3g}, does not exceed lambda, {penalty.strength:.3g}."
+        if selected.intersection(scopes):
+            if_absent = "The penalty kept it, but once refitted the model scores better without it."
         notes.append(explain_edge(problem, graph, ends, if_absent))

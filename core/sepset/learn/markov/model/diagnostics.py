@@ -27,12 +27,10 @@ def design_warnings(design: Design) -> list[str]:
 def _collinearity_warnings(design: Design) -> list[str]:
     """For derived columns that were not set aside, as with --no-derived."""
     continuous = [v for v, variable in enumerate(design.variables) if not variable.levels]
-    if not continuous:
-        return []
-    values = design.values[design.starts[continuous]]
-    correlations = (values * design.shares) @ values.T
     # With too few rows the matrix is always singular, and that has a warning of its own.
-    has_enough_rows = len(continuous) < design.rows
-    if has_enough_rows and np.linalg.eigvalsh(correlations)[0] < SINGULAR_EIGENVALUE:
+    if not 0 < len(continuous) < design.rows:
+        return []
+    columns = design.starts[continuous]
+    if np.linalg.eigvalsh(design.moments[np.ix_(columns, columns)])[0] < SINGULAR_EIGENVALUE:
         return ["The covariance is nearly singular: a column follows from others."]
     return []

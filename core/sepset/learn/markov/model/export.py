@@ -6,11 +6,14 @@ from itertools import compress, product
 import numpy as np
 
 from sepset.base.arrays import Vector
+from sepset.data.ordinal.latent import DECIMALS, level_shares
+from sepset.data.ordinal.polychoric import cut_points
 from sepset.data.table import Column, Table
 from sepset.learn.markov.model.features import Fit
 from sepset.learn.markov.model.space import FeatureSpace
 from sepset.learn.markov.model.variable import CodedVariable
-from sepset.models.markov import Continuous, MarkovNetwork, NamedScope
+from sepset.models.markov import Continuous, MarkovNetwork, NamedScope, Ordinal
+from sepset.models.markov.parameters import Domain
 
 
 def network_of(fit: Fit, space: FeatureSpace, table: Table) -> MarkovNetwork:
@@ -26,7 +29,7 @@ def network_of(fit: Fit, space: FeatureSpace, table: Table) -> MarkovNetwork:
         weights[tuple(columns.T)] = fit.weights[places]
         for names, potentials in _uncentred(weights, variables, codings):
             factors[names] = factors.get(names, 0) + potentials
-    domains = {column.name: _domain(column, coded.get(column.name)) for column in table.columns}
+    domains = {name: _domain(table.column(name), coded.get(name), table) for name in table.names}
     return MarkovNetwork(domains, factors)
 
 
@@ -49,13 +52,16 @@ def _uncentred(
 
 
 def _coding_in_table_order(variable: CodedVariable, column: Column) -> Vector:
-    if column.levels is None:
+    if not variable.levels:
         return np.ones((1, 1))
     place = {level: k for k, level in enumerate(variable.levels)}
-    return variable.coding[[place[level] for level in column.levels]]
+    return variable.coding[[place[level] for level in column.levels or ()]]
 
 
-def _domain(column: Column, variable: CodedVariable | None) -> tuple[str, ...] | Continuous:
+def _domain(column: Column, variable: CodedVariable | None, table: Table) -> Domain:
+    if column.levels and variable and not variable.levels:  # a scale
+        cuts = cut_points(level_shares(column, table).cumsum()[:-1])
+        return Ordinal(column.levels, tuple(cuts.round(DECIMALS).tolist()))
     if column.levels:
         return column.levels
     if variable is None:  # a constant

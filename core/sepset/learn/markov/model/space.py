@@ -50,6 +50,7 @@ class FeatureSpace:
         self.unit_starts = design.starts if by_factor else np.arange(design.column_count + 1)
         self.unit_sizes = np.diff(self.unit_starts)
         self.unit_count = len(self.unit_sizes)
+        self.units_are_variables = self.unit_count == len(design.variables)
         self.variable_of: list[int] = design.variable_of[self.unit_starts[:-1]].tolist()
         self._index = {variable.name: v for v, variable in enumerate(design.variables)}
         self.allowed = ~np.eye(len(design.variables), dtype=bool)

@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sepset.base.arrays import Vector
 from sepset.data.table import Column
+
+
+Coding = Literal["indicators", "contrasts", "unweighted"]
+"""How levels become columns. With the penalty, this decides what a block of weights costs."""
 
 
 @dataclass(frozen=True)
@@ -23,8 +27,7 @@ class CodedVariable:
     scale: float = 1.0
 
     @classmethod
-    def of(cls, column: Column, weights: Vector | None, indicators: bool) -> "CodedVariable":
-        """Levels are coded by their indicators, or else by contrasts."""
+    def of(cls, column: Column, weights: Vector | None, coding: Coding) -> "CodedVariable":
         if column.levels is None:
             mean, scale = _mean_and_deviation(column.values, weights)
             return cls(column.name, (), np.empty(0), np.empty((0, 1)), mean, scale)
@@ -32,8 +35,7 @@ class CodedVariable:
         order = np.argsort(-counts, kind="stable")
         levels = tuple(column.levels[k] for k in order)
         frequencies = counts[order] / counts.sum()
-        coding = _indicators(len(levels)) if indicators else _contrasts(frequencies)
-        return cls(column.name, levels, frequencies, coding)
+        return cls(column.name, levels, frequencies, _CODINGS[coding](frequencies))
 
     @property
     def column_count(self) -> int:
@@ -65,27 +67,45 @@ class CodedVariable:
 
 def _mean_and_deviation(values: NDArray[Any], weights: Vector | None) -> tuple[float, float]:
     """Sorting makes the rounding independent of the rows' order, and scaling prevents overflow."""
-    largest = np.abs(values).max()
-    distinct, distinct_index = np.unique(values, return_inverse=True)
-    counts = np.bincount(distinct_index, weights)
-    scaled = distinct / largest
-    mean = np.average(scaled, weights=counts)
-    variance = np.average((scaled - mean) ** 2, weights=counts)
+    if weights is None:
+        values = np.sort(values)
+    else:
+        order = np.lexsort([weights, values])
+        values, weights = values[order], weights[order]
+    largest = max(-values[0], values[-1])
+    scaled = values / largest
+    mean = np.average(scaled, weights=weights)
+    variance = np.average((scaled - mean) ** 2, weights=weights)
     return float(largest * mean), float(largest * np.sqrt(variance))
 
 
-def _indicators(levels: int) -> Vector:
+def _indicators(frequencies: Vector) -> Vector:
     """Of two levels, one's indicator is enough: centred, the other's is its negative."""
+    levels = len(frequencies)
     return np.eye(levels)[:, 1:] if levels == 2 else np.eye(levels)
 
 
-def _contrasts(frequencies: Vector) -> Vector:
-    """Uncorrelated contrasts of equal length, with a mean variance of 1.
+def _axes(frequencies: Vector) -> tuple[Vector, Vector]:
+    """Uncorrelated contrasts of length 1, and their variances.
 
     They are the eigenvectors of the indicators' covariance, diag(p) - ppᵀ for frequencies p,
     without the constant one. The norm of a block of weights is then that of its whole table,
-    whatever the levels' order, times the factor that Lee and Hastie (2015) give to the block.
+    whatever the levels' order.
     """
-    covariance = np.diag(frequencies) - np.outer(frequencies, frequencies)
-    variances, axes = np.linalg.eigh(covariance)
-    return np.asarray(axes[:, 1:] / np.sqrt(variances[1:].mean()))
+    variances, axes = np.linalg.eigh(np.diag(frequencies) - np.outer(frequencies, frequencies))
+    return axes[:, 1:], variances[1:]
+
+
+def _contrasts(frequencies: Vector) -> Vector:
+    """With a mean variance of 1, which gives a block the factor of Lee and Hastie (2015)."""
+    axes, variances = _axes(frequencies)
+    return np.asarray(axes / np.sqrt(variances.mean()))
+
+
+def _unweighted(frequencies: Vector) -> Vector:
+    """Columns √d times as long have weights √d times as small, which cancels the penalty's √size."""
+    axes, variances = _axes(frequencies)
+    return np.asarray(axes * np.sqrt(len(variances)))
+
+
+_CODINGS = {"indicators": _indicators, "contrasts": _contrasts, "unweighted": _unweighted}

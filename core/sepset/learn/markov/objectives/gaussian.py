@@ -6,7 +6,6 @@ covariance Σ = J⁻¹, and the data's covariance S of n variables,
     loss = (log det Σ + n log 2π) / 2 - Σ_ab θ_ab S_ab,  and its gradient is  Σ_ab - S_ab.
 """
 
-from functools import cached_property
 from math import log, pi
 
 import numpy as np
@@ -19,14 +18,8 @@ from sepset.learn.markov.objectives.objective import Objective
 class GaussianLikelihood(Objective):
     name = "exact"
 
-    @cached_property
-    def _moments(self) -> Vector:
-        """S: the mean product of each two columns."""
-        single_columns = np.arange(self.design.column_count)[:, None]
-        return self.design.cross_means(single_columns)
-
     def over(self, features: Features) -> "_GaussianLoss":
-        return _GaussianLoss(self._moments, features)
+        return _GaussianLoss(self.design.moments, features)
 
 
 class _GaussianLoss:
@@ -39,6 +32,7 @@ class _GaussianLoss:
         ones_column = len(moments)
         self._is_quadratic = features.columns[:, 1] != ones_column
         self._entries = tuple(features.columns[self._is_quadratic, :2].T)  # (a, b), with a <= b
+        self._last: tuple[Vector, tuple[float, Vector]] | None = None  # weights, and their Σ
 
     def evaluate(self, weights: Vector) -> tuple[float, Vector]:
         log_determinant, covariance = self._covariance(weights)
@@ -57,20 +51,21 @@ class _GaussianLoss:
         return diagonal
 
     def candidate_gradients(self, weights: Vector, stems: Indices) -> Vector:
-        _, upper = self._covariance(weights)
-        covariance = upper + np.triu(upper, 1).T
+        _, covariance = self._covariance(weights)
         return np.asarray(covariance - self._moments)[stems[:, 0]]
 
     def _covariance(self, weights: Vector) -> tuple[float, Vector]:
-        """log det Σ, and the upper triangle of Σ. Infinite if J is not positive definite."""
-        from scipy.linalg.lapack import dpotrf, dpotri
+        """log det Σ, and Σ. The first is infinite if J is not positive definite."""
+        if self._last is None or not np.array_equal(weights, self._last[0]):
+            upper = np.zeros(self._moments.shape)
+            upper[self._entries] = -weights[self._is_quadratic]
+            self._last = weights, _inverted(upper + upper.T)
+        return self._last[1]
 
-        precision = np.zeros(self._moments.shape, order="F")
-        precision[self._entries] = -weights[self._is_quadratic]
-        precision[np.diag_indices_from(precision)] *= 2
-        cholesky, failed = dpotrf(precision, overwrite_a=True)
-        if failed:
-            return np.inf, precision
-        log_determinant = -2 * np.log(cholesky.diagonal()).sum()
-        covariance, _ = dpotri(cholesky, overwrite_c=True)
-        return log_determinant, covariance
+
+def _inverted(precision: Vector) -> tuple[float, Vector]:
+    try:
+        cholesky = np.linalg.cholesky(precision)
+    except np.linalg.LinAlgError:
+        return np.inf, precision
+    return -2 * np.log(cholesky.diagonal()).sum(), np.asarray(np.linalg.inv(precision))

@@ -1,0 +1,226 @@
+// The graphical lasso's block coordinate descent (Friedman, Hastie and Tibshirani 2008).
+//
+// W is the model's covariance and S the data's. Each variable j in turn is regressed on the others:
+//
+//     β minimises  βᵀ W β / 2 - βᵀ S_j + Σ_i penalty_ij |β_i|,  and W's column j becomes W β.
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "base/set.hpp"
+#include "base/vectors.hpp"
+
+// The lasso of one variable. Coordinate descent finds which coefficients are zero, but crawls when
+// the regressors are correlated. So it alternates with Newton's steps, and each gets half the work.
+class ColumnLasso {
+public:
+    ColumnLasso(const double* covariance, size_t n) : fitted(n), W(covariance), n(n) {}
+
+    std::vector<double> fitted;  // W β
+
+    // Improves `coefficients` until none has a slope above the tolerance.
+    void solve(size_t variable, const double* moments, const double* penalties,
+               double* coefficients, double tolerance) {
+        j = variable;
+        s = moments;
+        penalty = penalties;
+        beta = coefficients;
+        size_t passes_since_newton = 0;
+        for (size_t pass = 0; pass < most_passes; ++pass) {
+            find_active();
+            const size_t k = active.size();
+            // A pass takes about k n multiplications, and a Cholesky factor k³/6.
+            const bool is_newton_due = k * k <= 6 * n * ++passes_since_newton;
+            if (is_newton_due) {
+                newton_step();
+                passes_since_newton = 0;
+            }
+            if (is_newton_due || pass == 0) compute_fitted();
+            if (!descend(tolerance)) return;
+        }
+    }
+
+private:
+    static constexpr size_t most_passes = 1000;  // the next sweep goes on from there
+    const double *W, *s = nullptr, *penalty = nullptr;
+    double* beta = nullptr;
+    size_t n, j = 0;
+    std::vector<size_t> active;
+    std::vector<double> factor, target;
+
+    void find_active() {
+        active.clear();
+        for (size_t i = 0; i < n; ++i) {
+            if (beta[i] != 0) active.push_back(i);
+        }
+    }
+
+    void compute_fitted() {
+        std::fill(fitted.begin(), fitted.end(), 0.0);
+        for (size_t i : active) add_scaled(fitted.data(), beta[i], W + i * n, n);
+    }
+
+    // One pass of soft thresholding. Returns whether any coefficient moved.
+    bool descend(double tolerance) {
+        bool moved = false;
+        for (size_t i = 0; i < n; ++i) {
+            const double slope = s[i] - fitted[i];
+            if ((beta[i] == 0 && std::abs(slope) <= penalty[i]) || i == j) continue;
+            const double variance = W[i * n + i];
+            const double pull = slope + variance * beta[i];
+            const double shrunk = std::copysign(std::max(std::abs(pull) - penalty[i], 0.0), pull);
+            const double step = shrunk / variance - beta[i];
+            if (std::abs(step) * variance <= tolerance && shrunk != 0) continue;
+            add_scaled(fitted.data(), step, W + i * n, n);
+            beta[i] += step;
+            moved = true;
+        }
+        return moved;
+    }
+
+    // Moves towards the optimum for the present signs, until a penalised coefficient reaches zero.
+    void newton_step() {
+        if (!solve_for_signs()) return;
+        double length = 1;
+        size_t blocking = n;
+        for (size_t a = 0; a < active.size(); ++a) {
+            const size_t i = active[a];
+            if (penalty[i] == 0 || beta[i] * target[a] > 0) continue;
+            const double to_zero = beta[i] / (beta[i] - target[a]);
+            if (to_zero <= length) {
+                length = to_zero;
+                blocking = i;
+            }
+        }
+        for (size_t a = 0; a < active.size(); ++a) {
+            beta[active[a]] += length * (target[a] - beta[active[a]]);
+        }
+        if (blocking < n) beta[blocking] = 0;
+    }
+
+    // Solves W target = s - penalty sign(β) on the active set, by Cholesky. False if singular.
+    bool solve_for_signs() {
+        const size_t k = active.size();
+        factor.resize(k * k);  // by rows, with the diagonal stored as its inverse
+        target.resize(k);
+        for (size_t a = 0; a < k; ++a) {
+            const size_t i = active[a];
+            double* row = &factor[a * k];
+            for (size_t b = 0; b < a; ++b) {
+                const double* above = &factor[b * k];
+                row[b] = (W[i * n + active[b]] - dot(row, above, b)) * above[b];
+            }
+            const double pivot = W[i * n + i] - dot(row, row, a);
+            if (pivot <= 0) return false;
+            row[a] = 1 / std::sqrt(pivot);
+            const double right_side = s[i] - std::copysign(penalty[i], beta[i]);
+            target[a] = (right_side - dot(row, target.data(), a)) * row[a];
+        }
+        for (size_t a = k; a-- > 0;) {
+            target[a] *= factor[a * k + a];
+            add_scaled(target.data(), -target[a], &factor[a * k], a);
+        }
+        return true;
+    }
+};
+
+// A problem and the state of its solution. Each matrix is n × n, by rows.
+struct Glasso {
+    size_t n;
+    const double *S, *penalties;
+    double* W;
+    double* coefficients;  // a row for each variable's regression
+    double* variances;     // what each regression leaves
+
+    // Returns the largest change in W, or infinity if W would cease to be positive definite.
+    FOR_EACH_CPU double sweep(double tolerance) {
+        ColumnLasso lasso(W, n);
+        double change = 0;
+        for (size_t j = 0; j < n; ++j) {
+            double* beta = coefficients + j * n;
+            lasso.solve(j, S + j * n, penalties + j * n, beta, tolerance);
+            double* column = lasso.fitted.data();
+            column[j] = S[j * n + j];
+            variances[j] = column[j] - dot(beta, column, n);
+            if (!(variances[j] > 0)) return std::numeric_limits<double>::infinity();
+#pragma omp simd reduction(max : change)
+            for (size_t i = 0; i < n; ++i) {
+                change = std::max(change, std::abs(column[i] - W[j * n + i]));
+            }
+            std::copy_n(column, n, W + j * n);
+            for (size_t i = 0; i < n; ++i) W[i * n + j] = column[i];
+        }
+        return change;
+    }
+
+    // The solution joins no two of the components that the covariances above their penalty give
+    // (Witten, Friedman and Simon 2011), so each is a problem of its own.
+    std::vector<Set> components() const {
+        std::vector<Set> found;
+        std::vector<char> is_reached(n);
+        for (size_t first = 0; first < n; ++first) {
+            if (is_reached[first]) continue;
+            is_reached[first] = true;
+            Set component{int(first)};
+            for (size_t next = 0; next < component.size(); ++next) {
+                const size_t row = component[next] * n;
+                for (size_t i = 0; i < n; ++i) {
+                    if (is_reached[i] || std::abs(S[row + i]) <= penalties[row + i]) continue;
+                    is_reached[i] = true;
+                    component.push_back(i);
+                }
+            }
+            found.push_back(component);
+        }
+        return found;
+    }
+};
+
+// One component, copied out so that its rows are short and close together.
+class GlassoComponent {
+public:
+    GlassoComponent(const Glasso& whole, const Set& members)
+        : whole(whole),
+          members(members),
+          S(gathered(whole.S)),
+          penalties(gathered(whole.penalties)),
+          W(gathered(whole.W)),
+          coefficients(gathered(whole.coefficients)),
+          variances(members.size()) {}
+
+    Glasso problem() {
+        return {members.size(), S.data(),           penalties.data(),
+                W.data(),       coefficients.data(), variances.data()};
+    }
+
+    void write_back() const {
+        scatter(W, whole.W);
+        scatter(coefficients, whole.coefficients);
+        for (size_t a = 0; a < members.size(); ++a) whole.variances[members[a]] = variances[a];
+    }
+
+private:
+    const Glasso& whole;
+    const Set& members;
+    std::vector<double> S, penalties, W, coefficients, variances;
+
+    std::vector<double> gathered(const double* matrix) const {
+        std::vector<double> block(members.size() * members.size());
+        double* to = block.data();
+        for (int i : members) {
+            for (int j : members) *to++ = matrix[i * whole.n + j];
+        }
+        return block;
+    }
+
+    // The members' other entries become 0.
+    void scatter(const std::vector<double>& block, double* matrix) const {
+        const double* from = block.data();
+        for (int i : members) {
+            std::fill_n(matrix + i * whole.n, whole.n, 0.0);
+            for (int j : members) matrix[i * whole.n + j] = *from++;
+        }
+    }
+};
