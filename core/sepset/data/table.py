@@ -53,7 +53,7 @@ class Column:
     def places_in(self, levels: tuple[str, ...]) -> NDArray[Any]:
         """The values as indices into another list of levels, which has all of this column's."""
         places = [levels.index(level) for level in self.levels or ()]
-        return np.array([*places, -1], np.int16)[self.values]  # so that -1 maps to -1
+        return np.array([*places, -1], np.int16).take(self.values)  # so that -1 maps to -1
 
     def take(self, rows: NDArray[Any]) -> "Column":
         """These rows, by index or by mask. Levels that no longer occur are dropped."""

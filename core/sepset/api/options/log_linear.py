@@ -10,7 +10,6 @@ from sepset.data.settings import Data
 from sepset.graph.graph import Graph
 
 
-
 @option_group()
 class LogLinearOptions(DataOption, LearnerOptions):
     likelihood: str | None = option(

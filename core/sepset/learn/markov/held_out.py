@@ -5,19 +5,16 @@ from math import log
 
 import numpy as np
 
-from sepset.base.arrays import Mask, Vector
+from sepset.base.arrays import Mask
 from sepset.base.errors import InputError
 from sepset.base.rounding import rounded
 from sepset.data.table import Table
+from sepset.learn.markov.answers import answers_over_scores
 from sepset.learn.markov.model.design import Design
 from sepset.learn.markov.model.export import network_of
 from sepset.learn.markov.model.features import Fit
 from sepset.learn.markov.model.scales import Scales
-from sepset.learn.markov.model.variable import CodedVariable
 from sepset.learn.markov.problem import LogLinearProblem
-from sepset.models.markov import MarkovNetwork, Ordinal
-from sepset.learn.markov.answers import answers_over_scores
-from sepset.models.markov.sampling import gaussian_part
 from sepset.results.reports import Evaluation
 
 

@@ -48,4 +48,6 @@ def _reason(problem: LogLinearProblem, report: Report) -> str:
         remedies.append("--order 3 finds what no pair shows alone.")
     if "continuous" in problem.kinds:
         remedies.append("--rank helps with skewed numbers and outliers.")
-    return " ".join([f"in {rows:,} rows, no other pair depends more than chance allows.", *remedies])
+    return " ".join(
+        [f"in {rows:,} rows, no other pair depends more than chance allows.", *remedies]
+    )

@@ -41,7 +41,7 @@ class _Regressions(NamedTuple):
     variances: Vector  # what each regression leaves
 
     def precision(self) -> Vector:
-        """K_ab = -β_ab / variance_a. Until the optimum, K_ba from the other end differs a little."""
+        """K_ab = -β_ab / variance_a. Before the optimum, K_ba differs a little."""
         by_row = (np.eye(len(self.variances)) - self.coefficients) / self.variances[:, None]
         return np.where(by_row * by_row.T > 0, (by_row + by_row.T) / 2, 0)
 
@@ -117,7 +117,7 @@ class GraphicalLasso(Solver):
                 "The covariance is singular, so this model has no optimum. Use a larger --lambda."
             )
         self.counts["iterations"] += sweeps
-        clock.budget.spend_on_models(WORK_PER_WEIGHT * np.count_nonzero(start.coefficients))
+        clock.budget.spend_on_models(WORK_PER_WEIGHT * int(np.count_nonzero(start.coefficients)))
         return start
 
     def _certify(self, penalties: Vector, tolerance: float) -> float:

@@ -9,9 +9,14 @@ from sepset.graph.graph import Graph
 from sepset.learn.context import Context
 from sepset.learn.markov.frontier import tries_every_group
 from sepset.learn.markov.held_out import HeldOutRows
-from sepset.learn.markov.l1.criteria import REFIT_TOLERANCE, InformationCriterion, PathCriterion, criterion_for
+from sepset.learn.markov.l1.criteria import (
+    REFIT_TOLERANCE,
+    InformationCriterion,
+    PathCriterion,
+    criterion_for,
+)
+from sepset.learn.markov.l1.emptiness import emptiness_warnings
 from sepset.learn.markov.l1.glasso import solver_for
-from sepset.learn.markov.l1.stepwise import prune_and_regrow
 from sepset.learn.markov.l1.pac import PacTarget, pac_bound
 from sepset.learn.markov.l1.path import (
     FIRST_RIDGE,
@@ -21,15 +26,15 @@ from sepset.learn.markov.l1.path import (
     walk_path,
 )
 from sepset.learn.markov.l1.solver import Solver
+from sepset.learn.markov.l1.stepwise import prune_and_regrow
 from sepset.learn.markov.model.features import Fit, Group
-from sepset.models.inference.elimination import Scope
 from sepset.learn.markov.model.space import FeatureSpace
 from sepset.learn.markov.model.variable import Coding
-from sepset.learn.markov.l1.emptiness import emptiness_warnings
 from sepset.learn.markov.objectives.descent import TOLERANCE
 from sepset.learn.markov.objectives.penalty import Penalty
 from sepset.learn.markov.outcome import explain_edge, result_of
 from sepset.learn.markov.problem import LogLinearProblem
+from sepset.models.inference.elimination import Scope
 from sepset.results.reports import PathPoint, Report
 from sepset.results.result import ResultData
 

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from sepset.base.arrays import Vector
 from sepset.data.table import Column
 
-
 Coding = Literal["indicators", "contrasts", "unweighted"]
 """How levels become columns. With the penalty, this decides what a block of weights costs."""
 
@@ -103,7 +102,7 @@ def _contrasts(frequencies: Vector) -> Vector:
 
 
 def _unweighted(frequencies: Vector) -> Vector:
-    """Columns √d times as long have weights √d times as small, which cancels the penalty's √size."""
+    """Columns √d times as long get weights √d times as small. That cancels the penalty's √size."""
     axes, variances = _axes(frequencies)
     return np.asarray(axes * np.sqrt(len(variances)))
 
