@@ -6,17 +6,19 @@
 #pragma once
 
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <vector>
 
 #include "base/set.hpp"
 #include "base/vectors.hpp"
+#include "linear/symmetric.hpp"
 
 // The lasso of one variable. Coordinate descent finds which coefficients are zero, but crawls when
 // the regressors are correlated. So it alternates with Newton's steps, and each gets half the work.
 class ColumnLasso {
 public:
-    ColumnLasso(const double* covariance, size_t n) : fitted(n), W(covariance), n(n) {}
+    ColumnLasso(SymmetricMatrix& covariance, size_t n) : fitted(n), W(covariance), n(n), passes_test(n) {}
 
     std::vector<double> fitted;  // W β
 
@@ -29,7 +31,7 @@ public:
         beta = coefficients;
         size_t passes_since_newton = 0;
         for (size_t pass = 0; pass < most_passes; ++pass) {
-            find_active();
+            select(active, [beta = beta](size_t i) { return beta[i] != 0; });
             const size_t k = active.size();
             // A pass takes about k n multiplications, and a Cholesky factor k³/6.
             const bool is_newton_due = k * k <= 6 * n * ++passes_since_newton;
@@ -44,36 +46,48 @@ public:
 
 private:
     static constexpr size_t most_passes = 1000;  // the next sweep goes on from there
-    const double *W, *s = nullptr, *penalty = nullptr;
+    SymmetricMatrix& W;
+    const double *s = nullptr, *penalty = nullptr;
     double* beta = nullptr;
     size_t n, j = 0;
-    std::vector<size_t> active;
+    std::vector<size_t> active, movable;
     std::vector<double> factor, target;
+    std::vector<char> passes_test;
 
-    void find_active() {
-        active.clear();
-        for (size_t i = 0; i < n; ++i) {
-            if (beta[i] != 0) active.push_back(i);
+    // Few regressors pass, so it pays to test them all in vector code first.
+    void select(std::vector<size_t>& selected, auto test) {
+        char* const first = passes_test.data();
+        const size_t count = n;
+#pragma omp simd
+        for (size_t i = 0; i < count; ++i) first[i] = test(i);
+        selected.clear();
+        for (size_t i = 0; void* found = std::memchr(first + i, true, count - i); ++i) {
+            i = static_cast<char*>(found) - first;
+            selected.push_back(i);
         }
     }
 
     void compute_fitted() {
         std::fill(fitted.begin(), fitted.end(), 0.0);
-        for (size_t i : active) add_scaled(fitted.data(), beta[i], W + i * n, n);
+        for (size_t i : active) add_scaled(fitted.data(), beta[i], W.row(i), n);
     }
 
     // One pass of soft thresholding. Returns whether any coefficient moved.
     bool descend(double tolerance) {
         bool moved = false;
-        for (size_t i = 0; i < n; ++i) {
+        select(movable, [beta = beta, s = s, fit = fitted.data(), penalty = penalty](size_t i) {
+            return (beta[i] != 0) | (std::abs(s[i] - fit[i]) > penalty[i]);
+        });
+        for (size_t i : movable) {
+            if (i == j) continue;
             const double slope = s[i] - fitted[i];
-            if ((beta[i] == 0 && std::abs(slope) <= penalty[i]) || i == j) continue;
-            const double variance = W[i * n + i];
+            const double* covariances = W.row(i);
+            const double variance = covariances[i];
             const double pull = slope + variance * beta[i];
             const double shrunk = std::copysign(std::max(std::abs(pull) - penalty[i], 0.0), pull);
             const double step = shrunk / variance - beta[i];
-            if (std::abs(step) * variance <= tolerance && shrunk != 0) continue;
-            add_scaled(fitted.data(), step, W + i * n, n);
+            if (std::abs(step) * variance <= tolerance && (shrunk != 0 || step == 0)) continue;
+            add_scaled(fitted.data(), step, covariances, n);
             beta[i] += step;
             moved = true;
         }
@@ -107,12 +121,13 @@ private:
         target.resize(k);
         for (size_t a = 0; a < k; ++a) {
             const size_t i = active[a];
+            const double* covariances = W.row(i);
             double* row = &factor[a * k];
             for (size_t b = 0; b < a; ++b) {
                 const double* above = &factor[b * k];
-                row[b] = (W[i * n + active[b]] - dot(row, above, b)) * above[b];
+                row[b] = (covariances[active[b]] - dot(row, above, b)) * above[b];
             }
-            const double pivot = W[i * n + i] - dot(row, row, a);
+            const double pivot = covariances[i] - dot(row, row, a);
             if (pivot <= 0) return false;
             row[a] = 1 / std::sqrt(pivot);
             const double right_side = s[i] - std::copysign(penalty[i], beta[i]);
@@ -136,7 +151,8 @@ struct Glasso {
 
     // Returns the largest change in W, or infinity if W would cease to be positive definite.
     FOR_EACH_CPU double sweep(double tolerance) {
-        ColumnLasso lasso(W, n);
+        SymmetricMatrix covariance(W, n);
+        ColumnLasso lasso(covariance, n);
         double change = 0;
         for (size_t j = 0; j < n; ++j) {
             double* beta = coefficients + j * n;
@@ -145,12 +161,10 @@ struct Glasso {
             column[j] = S[j * n + j];
             variances[j] = column[j] - dot(beta, column, n);
             if (!(variances[j] > 0)) return std::numeric_limits<double>::infinity();
+            const double* before = covariance.row(j);
 #pragma omp simd reduction(max : change)
-            for (size_t i = 0; i < n; ++i) {
-                change = std::max(change, std::abs(column[i] - W[j * n + i]));
-            }
-            std::copy_n(column, n, W + j * n);
-            for (size_t i = 0; i < n; ++i) W[i * n + j] = column[i];
+            for (size_t i = 0; i < n; ++i) change = std::max(change, std::abs(column[i] - before[i]));
+            covariance.replace_next_row(column);
         }
         return change;
     }

@@ -29,7 +29,7 @@ def weighted_graph(parameters: Parameters) -> Graph:
                 continue
             varies_with_a = _contrast(parameters, table, axis_a, a)
             interaction = _contrast(parameters, varies_with_a, axis_b, b)
-            mean_squares[pair(a, b)] += float(np.mean(interaction**2))
+            mean_squares[pair(a, b)] += float(np.vdot(interaction, interaction)) / interaction.size
             signs[pair(a, b)] = _sign(interaction)
 
     graph = Graph(parameters.domains, kind="undirected")

@@ -45,7 +45,7 @@ class InformationCriterion:
     def __init__(self, solver: Solver, gamma: float) -> None:
         self.objective = solver.objective
         self.space = solver.space
-        self._solver = solver
+        self.solver = solver
         self._gamma = gamma
         self._scores: dict[frozenset[Group], PathScore] = {}
         self._factor_price = cache(partial(factor_price, self.objective, gamma=gamma))
@@ -57,7 +57,7 @@ class InformationCriterion:
         return self._scores[support]
 
     def refitted(self, fit: Fit) -> ScoredModel:
-        optimum = self._solver.refit(fit, REFIT_TOLERANCE)
+        optimum = self.solver.refit(fit, REFIT_TOLERANCE)
         deviance = 2 * self.objective.design.rows * optimum.loss
         cost = self._cost(fit.features)
         return ScoredModel(optimum.fit, deviance + cost)
@@ -68,7 +68,8 @@ class InformationCriterion:
 
     def _cost(self, features: Features) -> float:
         if self.space.units_are_variables:  # then each group is a factor, of full rank
-            return sum(map(self.price, features.groups, features.sizes.tolist()))
+            orders = map(len, map(set, features.groups))
+            return sum(map(self._factor_price, orders, features.sizes.tolist()))
         return complexity(self.objective, self.space, features, self._gamma)
 
 

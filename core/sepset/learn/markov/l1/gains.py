@@ -2,9 +2,13 @@
 
 A weight θ that is present lowers the mean loss by Wald's θ²h/2, and one that is absent would lower
 it by Rao's g²/2h, for its gradient g. Here h is the loss's curvature along the weight, less what
-the other weights can make up for. It is taken from the linear regression of each variable on its
-neighbours N: for the product of columns a and b it is Var(a | N) Var(b | N), in the mean over the
-neighbours of a and those of b. The estimates only propose steps. A refit decides on them.
+the other weights can make up for. For the product of columns a and b it is taken from the linear
+regressions on their neighbours, N(a) and N(b):
+
+    in the likelihood         Var(a | N(b)) Var(b | N(a)), which is exact in a Gaussian tree;
+    in the pseudo-likelihood  Var(a | N(a)) Var(b | N(a)) + Var(a | N(b)) Var(b | N(b)).
+
+The estimates only propose steps. A refit decides on them.
 """
 
 from collections import defaultdict
@@ -13,11 +17,10 @@ from itertools import islice
 import numpy as np
 
 from sepset.base.arrays import Indices, Vector
-from sepset.learn.markov.frontier import Frontier, candidate_gradients, ranked, steepness
+from sepset.learn.markov.frontier import Frontier, ranked, steepness
+from sepset.learn.markov.l1.solver import Solver
 from sepset.learn.markov.model.design import NUMBERS_IN_A_CHUNK
 from sepset.learn.markov.model.features import Fit, Group
-from sepset.learn.markov.model.space import FeatureSpace
-from sepset.learn.markov.objectives.objective import Objective
 
 CANDIDATES_PER_UNIT = 2
 """Only the most promising additions are priced. The others get their turn after the next refit."""
@@ -26,26 +29,31 @@ RIDGE = 1e-6
 
 
 class Gains:
-    """Near one refitted model."""
+    """Near the model that a solver has just refitted."""
 
-    def __init__(self, objective: Objective, space: FeatureSpace, fit: Fit) -> None:
-        self._space = space
+    def __init__(self, solver: Solver, fit: Fit) -> None:
+        self._objective = objective = solver.objective
+        self._space = space = solver.space
         self._fit = fit
-        self._loss = objective.over(fit.features)
+        self._gradients = solver.pair_gradients(fit)
         design = space.design
         owners = np.append(design.variable_of, -1)[fit.features.columns]  # -1 pads a feature
         is_pair = (owners[:, 1] >= 0) & (owners[:, 0] != owners[:, 1])
         self._is_pair = is_pair & (owners[:, 2:] < 0).all(axis=1)
         self._pairs = fit.features.columns[self._is_pair, :2]
-        self._curvatures = self._pair_curvatures()
-        self._curvatures *= objective.multiplicity(2)
+        variances = self._variances_given_neighbours()
+        if objective.name == "exact":
+            self._curvatures = variances * variances.T
+        else:
+            one_sided = variances * variances.diagonal()[:, None]
+            self._curvatures = one_sided + one_sided.T
 
     def of_present(self) -> Vector:
         """For each of the model's groups, in their order."""
         features, weights = self._fit
         curvature = np.zeros(len(weights))
         if self._space.order > 2:
-            curvature = self._loss.curvature(weights)
+            curvature = self._objective.over(features).curvature(weights)
         a, b = self._pairs.T
         curvature[self._is_pair] = self._curvatures[a, b]
         return features.group_sums(weights**2 * curvature) / 2
@@ -54,15 +62,14 @@ class Gains:
         """For the most promising pairs that the model lacks, if a feature gains `least` or more."""
         space = self._space
         stems: list[Group] = [(unit,) for unit in range(space.unit_count)]
-        standardised = candidate_gradients(space, self._loss, self._fit.weights, stems)
-        standardised /= np.sqrt(self._curvatures)
+        standardised = self._gradients / np.sqrt(self._curvatures)
         mean_gains = Frontier(stems, steepness(space, standardised, stems).values ** 2 / 2)
         best = ranked([mean_gains], least, self._fit.features.groups)
         shortlist = islice(best, CANDIDATES_PER_UNIT * space.unit_count)
         return {group: mean_gain * space.size(group) for mean_gain, group in shortlist}
 
-    def _pair_curvatures(self) -> Vector:
-        """Columns × columns: h for the product of the two."""
+    def _variances_given_neighbours(self) -> Vector:
+        """Columns × columns: Var(b | N(a)), in row a."""
         design = self._space.design
         is_neighbour = np.zeros((len(design.variables), design.column_count), bool)
         a, b = self._pairs.T
@@ -77,9 +84,7 @@ class Gains:
                 batch = variables[start : start + step]
                 given = np.nonzero(is_neighbour[batch])[1].reshape(len(batch), count)
                 by_variable[batch] = _residual_variances(design.moments, given)
-        one_sided = by_variable[design.variable_of]
-        one_sided *= one_sided.diagonal()[:, None] / 2
-        return np.asarray(one_sided + one_sided.T)
+        return by_variable[design.variable_of]
 
 
 def _residual_variances(moments: Vector, given: Indices) -> Vector:

@@ -27,6 +27,8 @@ MOST_SWEEPS = 2000
 MOST_TIGHTENINGS = 5
 TIGHTENING = 30
 """A sweep's change bounds the error of W only loosely, so its tolerance may have to shrink."""
+REFIT_MARGIN = 5
+"""A refit's error is about so many times the change in its last sweep."""
 RIDGE = 1e-8
 """Added to the variances, so that an optimum exists even where S is singular."""
 WORK_PER_WEIGHT = 20
@@ -40,10 +42,11 @@ class _Regressions(NamedTuple):
     coefficients: Vector  # a row for each variable's regression on the others
     variances: Vector  # what each regression leaves
 
-    def precision(self) -> Vector:
+    def entries(self, a: Indices, b: Indices) -> Vector:
         """K_ab = -β_ab / variance_a. Before the optimum, K_ba differs a little."""
-        by_row = (np.eye(len(self.variances)) - self.coefficients) / self.variances[:, None]
-        return np.where(by_row * by_row.T > 0, (by_row + by_row.T) / 2, 0)
+        from_a = ((a == b) - self.coefficients[a, b]) / self.variances[a]
+        from_b = ((a == b) - self.coefficients[b, a]) / self.variances[b]
+        return np.where(from_a * from_b > 0, (from_a + from_b) / 2, 0)
 
 
 class GraphicalLasso(Solver):
@@ -74,7 +77,7 @@ class GraphicalLasso(Solver):
         violation = np.inf  # on the path, nothing needs the certificate
         if tolerance <= TOLERANCE:
             violation = self._certify(penalties, tolerance)
-        self.fit = self._fit_of(self._solved.precision())
+        self.fit = self._fit_of(self._solved)
         return Solution(self.fit, violation)
 
     def steepest(self) -> float:
@@ -93,11 +96,14 @@ class GraphicalLasso(Solver):
         is_absent = ~self._support(fit)
         self._refitted.coefficients[is_absent] = 0
         penalties = np.where(is_absent, np.inf, 0.0)
-        self._refitted = self._descend(self._refitted, penalties, tolerance / TIGHTENING)
+        self._refitted = self._descend(self._refitted, penalties, tolerance / REFIT_MARGIN)
         _, log_determinant = np.linalg.slogdet(self._refitted.covariance)
         loss = (log_determinant + len(penalties) * (1 + log(2 * pi))) / 2
-        weights = self._weights_of(self._refitted.precision(), fit.features.columns)
+        weights = self._weights_of(self._refitted, fit.features.columns)
         return Optimum(Fit(fit.features, weights), loss, violation=0.0, iterations=0)
+
+    def pair_gradients(self, refitted: Fit) -> Vector:
+        return np.asarray(self._refitted.covariance - self._moments)
 
     def _cold_start(self) -> _Regressions:
         """W = S is within any bounds, and from there every sweep keeps it positive definite."""
@@ -134,7 +140,7 @@ class GraphicalLasso(Solver):
     def _violation(self, penalties: Vector) -> float:
         """The gradient K⁻¹ - S must be Λ sign(K) where K is not 0, and within ±Λ where it is."""
         self.counts["gradient_checks"] += 1
-        precision = self._solved.precision()
+        precision = self._solved.entries(*np.indices(penalties.shape, sparse=True))
         gradient = np.linalg.inv(precision) - self.objective.design.moments
         if_present = np.abs(gradient - np.copysign(penalties, precision))
         if_absent = np.abs(gradient) - penalties
@@ -148,16 +154,18 @@ class GraphicalLasso(Solver):
         support[a, b] = support[b, a] = True
         return support[:count, :count]
 
-    def _fit_of(self, precision: Vector) -> Fit:
-        a, b = np.nonzero(np.triu((precision != 0) & ~self._is_free))
-        features = self._free + self.space.features(list(zip(a.tolist(), b.tolist(), strict=True)))
-        return Fit(features, self._weights_of(precision, features.columns))
+    def _fit_of(self, regressions: _Regressions) -> Fit:
+        a, b = np.nonzero(regressions.coefficients)
+        is_edge = (a < b) & (regressions.entries(a, b) != 0) & ~self._is_free[a, b]
+        edges = zip(a[is_edge].tolist(), b[is_edge].tolist(), strict=True)
+        features = self._free + self.space.features(list(edges))
+        return Fit(features, self._weights_of(regressions, features.columns))
 
-    def _weights_of(self, precision: Vector, features: Indices) -> Vector:
+    def _weights_of(self, regressions: _Regressions, features: Indices) -> Vector:
         """θ_ab = -K_ab and θ_aa = -K_aa / 2. The columns are centred, so θ_a = 0."""
         a, b = features.T
-        is_quadratic = b < len(precision)
-        entries = precision[a, np.where(is_quadratic, b, a)] * is_quadratic
+        is_quadratic = b < self.space.unit_count
+        entries = regressions.entries(a, np.where(is_quadratic, b, a)) * is_quadratic
         return np.asarray(np.where(a == b, -entries / 2, -entries))
 
 

@@ -70,7 +70,9 @@ def walk_path(
             setbacks = 0
         elif path[-1].score != path[-2].score:  # the same score means the same model
             setbacks += 1
-        if setbacks == PATIENCE or not solver.objective.clock.tick(step, MOST_PENALTIES):
+        if setbacks == PATIENCE or (setbacks > 1 and _is_far_denser(fit, best_solution(path).fit)):
+            break
+        if not solver.objective.clock.tick(step, MOST_PENALTIES):
             break
         if not budget.allows_more("the path of penalties ended early, so edges may be missing"):
             break
@@ -80,6 +82,12 @@ def walk_path(
 def best_solution(path: Sequence[PathSolution]) -> PathSolution:
     """Of equal scores, the one at the strongest penalty."""
     return min(path, key=lambda solution: solution.score.value)
+
+
+def _is_far_denser(fit: Fit, best: Fit) -> bool:
+    """Such models are the dearest to fit, and by then most new edges are noise."""
+    free = int(fit.features.free.sum())
+    return len(fit.features.groups) - free > 2 * max(len(best.features.groups) - free, free)
 
 
 def _weakened(penalty: Penalty, factor: float) -> Penalty:

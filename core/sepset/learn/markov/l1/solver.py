@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
+from sepset.base.arrays import Vector
 from sepset.learn.markov.frontier import (
     Frontier,
     candidate_gradients,
@@ -74,6 +75,12 @@ class Solver:
         """The same features, without the penalty's shrinkage."""
         prior = weak_prior(self.objective.design.rows)
         return self._optimise(self.objective.over(fit.features), prior, fit, tolerance)
+
+    def pair_gradients(self, refitted: Fit) -> Vector:
+        """Columns × columns: the gradient for the product of the two, at the last refit."""
+        stems: list[Group] = [(unit,) for unit in range(self.space.unit_count)]
+        loss = self.objective.over(refitted.features)
+        return candidate_gradients(self.space, loss, refitted.weights, stems)
 
     def _optimise(self, loss: Loss, penalty: Penalty, fit: Fit, tolerance: float) -> Optimum:
         optimum = optimise(loss, penalty, fit, tolerance, self.objective.clock)

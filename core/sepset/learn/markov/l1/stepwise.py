@@ -26,11 +26,9 @@ class Step(NamedTuple):
 def prune_and_regrow(start: Fit, criterion: InformationCriterion) -> ScoredModel:
     """Remove and add groups for as long as that lowers the score. The result is refitted."""
     search = _Search(start, criterion)
-    while search.may_go_on():
-        shrank = search.take(search.removals())
-        grew = search.take(search.additions())
-        if not grew and not shrank:
-            break
+    search.take(search.removals())  # additions are easier to judge without the false edges
+    while search.take([*search.removals(), *search.additions()]):
+        pass
     return search.model
 
 
@@ -48,7 +46,7 @@ class _Search:
         left_undone = "pruning ended early, so some edges may be false or missing"
         return self._clock.tick() and self._clock.budget.allows_more(left_undone)
 
-    def removals(self) -> list[Group]:
+    def removals(self) -> list[Step]:
         """Those that promise a lower score, the best first."""
         features = self.model.fit.features
         gains = self._deviance_per_loss * self._gains.of_present()
@@ -58,7 +56,7 @@ class _Search:
             for group, size, gain in compress(parts, ~features.free)
         )
 
-    def additions(self) -> list[Group]:
+    def additions(self) -> list[Step]:
         """Likewise, but no two that share a variable: either may explain what the other does."""
         largest = int(self._space.unit_sizes.max()) ** 2
         least_gain = self._criterion.price((0, 1), largest) / largest / self._deviance_per_loss
@@ -68,41 +66,38 @@ class _Search:
             steps.append(Step(price - self._deviance_per_loss * gain, group))
         return _disjoint(self._promising(steps), self._space)
 
-    def take(self, groups: list[Group]) -> bool:
-        """Keep those of the steps that lower the score. Returns whether there were any to try.
+    def take(self, steps: list[Step]) -> bool:
+        """Keep the first of the steps, if they lower the score. Returns whether they did.
 
-        A refit is the dear part, so steps are tried together, and in halves if that fails.
+        A refit is the dear part, so steps are tried together, and the better half if that fails.
         """
-        if not groups:
-            return False
-        while self.may_go_on():
+        groups = [step.group for step in sorted(steps)]
+        while groups and self.may_go_on():
             moved = self._criterion.refitted(_toggled(self.model.fit, groups, self._space))
             if moved.score < self.model.score:
                 self._move_to(moved)
-                break
-            if len(groups) == 1:
-                self._refuted.update(groups)
-                break
-            groups = groups[: len(groups) // 2]
-        return True
+                return True
+            half = len(groups) // 2
+            self._refuted.update(groups[half:])
+            groups = groups[:half]
+        return False
 
-    def _promising(self, steps: Iterable[Step]) -> list[Group]:
-        promising = [step for step in steps if step.change < 0 and step.group not in self._refuted]
-        return [step.group for step in sorted(promising)]
+    def _promising(self, steps: Iterable[Step]) -> list[Step]:
+        return sorted(step for step in steps if step.change < 0 and step.group not in self._refuted)
 
     def _move_to(self, model: ScoredModel) -> None:
         self.model = model
-        self._gains = Gains(self._criterion.objective, self._space, model.fit)
+        self._gains = Gains(self._criterion.solver, model.fit)
 
 
-def _disjoint(groups: list[Group], space: FeatureSpace) -> list[Group]:
-    """The earliest groups that share no variable."""
+def _disjoint(steps: list[Step], space: FeatureSpace) -> list[Step]:
+    """The earliest steps that share no variable."""
     taken = []
     touched: set[int] = set()
-    for group in groups:
-        scope = space.scope(group)
+    for step in steps:
+        scope = space.scope(step.group)
         if touched.isdisjoint(scope):
-            taken.append(group)
+            taken.append(step)
             touched.update(scope)
     return taken
 

@@ -41,6 +41,9 @@ def _uncentred(
     For two columns a and b with means ā and b̄, (a - ā)(b - b̄) = ab - b̄a - āb + āb̄. The constant
     term goes into Z. Continuous variables stay standardised, so they are in every term.
     """
+    if not any(variable.levels for variable in variables):
+        yield tuple(variable.name for variable in variables), weights
+        return
     choices = [(True, False) if variable.levels else (True,) for variable in variables]
     for kept in product(*choices):
         term = weights
