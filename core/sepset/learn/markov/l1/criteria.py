@@ -23,6 +23,8 @@ PATH_TOLERANCE = 1e-4
 """Solutions on the path are only compared, so they need less precision than the final one."""
 REFIT_TOLERANCE = 1e-3
 """Only a refit's loss is used, and near the optimum its error is second order in the gradient."""
+REFIT_ITERATIONS = 60
+"""A refit that needs more is driving weights to infinity, which is no merit in a model."""
 
 
 class PathScore(NamedTuple):
@@ -46,7 +48,7 @@ class InformationCriterion:
         self.objective = solver.objective
         self.space = solver.space
         self.solver = solver
-        self._gamma = gamma
+        self.gamma = gamma
         self._scores: dict[frozenset[Group], PathScore] = {}
         self._factor_price = cache(partial(factor_price, self.objective, gamma=gamma))
 
@@ -57,7 +59,7 @@ class InformationCriterion:
         return self._scores[support]
 
     def refitted(self, fit: Fit) -> ScoredModel:
-        optimum = self.solver.refit(fit, REFIT_TOLERANCE)
+        optimum = self.solver.refit(fit, REFIT_TOLERANCE, REFIT_ITERATIONS)
         deviance = 2 * self.objective.design.rows * optimum.loss
         cost = self._cost(fit.features)
         return ScoredModel(optimum.fit, deviance + cost)
@@ -67,10 +69,10 @@ class InformationCriterion:
         return self._factor_price(len(set(group)), size)
 
     def _cost(self, features: Features) -> float:
-        if self.space.units_are_variables:  # then each group is a factor, of full rank
+        if self.space.design.column_count == len(self.space.design.variables):  # a weight a factor
             orders = map(len, map(set, features.groups))
             return sum(map(self._factor_price, orders, features.sizes.tolist()))
-        return complexity(self.objective, self.space, features, self._gamma)
+        return complexity(self.objective, self.space, features, self.gamma)
 
 
 class Fold(NamedTuple):

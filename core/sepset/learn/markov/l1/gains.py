@@ -62,11 +62,18 @@ class Gains:
         """For the most promising pairs that the model lacks, if a feature gains `least` or more."""
         space = self._space
         stems: list[Group] = [(unit,) for unit in range(space.unit_count)]
-        standardised = self._gradients / np.sqrt(self._curvatures)
+        standardised = self._gradients / np.sqrt(self._curvatures + self._curvature_of_one_row())
         mean_gains = Frontier(stems, steepness(space, standardised, stems).values ** 2 / 2)
         best = ranked([mean_gains], least, self._fit.features.groups)
         shortlist = islice(best, CANDIDATES_PER_UNIT * space.unit_count)
         return {group: mean_gain * space.size(group) for mean_gain, group in shortlist}
+
+    def _curvature_of_one_row(self) -> Vector:
+        """Without it, a single row with two rare levels would promise a great gain."""
+        design = self._space.design
+        levels = np.array([len(variable.levels) for variable in design.variables], np.float32)
+        by_column = levels[design.variable_of]
+        return np.outer(by_column, by_column * self._objective.multiplicity(2) / design.rows)
 
     def _variances_given_neighbours(self) -> Vector:
         """Columns × columns: Var(b | N(a)), in row a."""

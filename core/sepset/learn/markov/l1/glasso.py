@@ -91,12 +91,12 @@ class GraphicalLasso(Solver):
         gradients = np.abs(self._solved.covariance - self._moments) * self.space.allowed
         return max((float(gradients[pair]) for pair in pairs), default=0.0)
 
-    def refit(self, fit: Fit, tolerance: float = TOLERANCE) -> Optimum:
+    def refit(self, fit: Fit, tolerance: float = TOLERANCE, steps: int = MOST_SWEEPS) -> Optimum:
         """At the optimum tr(SK) is the number of variables, so the loss follows from det W."""
         is_absent = ~self._support(fit)
         self._refitted.coefficients[is_absent] = 0
         penalties = np.where(is_absent, np.inf, 0.0)
-        self._refitted = self._descend(self._refitted, penalties, tolerance / REFIT_MARGIN)
+        self._refitted = self._descend(self._refitted, penalties, tolerance / REFIT_MARGIN, steps)
         _, log_determinant = np.linalg.slogdet(self._refitted.covariance)
         loss = (log_determinant + len(penalties) * (1 + log(2 * pi))) / 2
         weights = self._weights_of(self._refitted, fit.features.columns)
@@ -110,10 +110,10 @@ class GraphicalLasso(Solver):
         variances = self._moments.diagonal().copy()
         return _Regressions(self._moments.copy(), np.zeros_like(self._moments), variances)
 
-    def _descend(self, start: _Regressions, penalties: Vector, tolerance: float) -> _Regressions:
+    def _descend(self, start: _Regressions, penalties: Vector, tolerance: float, most_sweeps: int = MOST_SWEEPS) -> _Regressions:
         """From a cold start, if this one lies too far outside the bounds."""
         clock = self.objective.clock
-        settings = self._moments, penalties, tolerance, MOST_SWEEPS
+        settings = self._moments, penalties, tolerance, most_sweeps
         sweeps = _kernels.glasso_descend(*settings, *start, self.objective.threads, clock.tick)
         if sweeps < 0:
             start = self._cold_start()

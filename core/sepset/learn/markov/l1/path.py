@@ -15,6 +15,8 @@ DECAY = 0.01 ** (1 / 29)
 MOST_PENALTIES = 60
 PATIENCE = 4
 """The path ends after so many new models in a row that score no better than the best."""
+FLOOD = 10
+"""So many new weights for each column are too many to fit, once the score has ceased to improve."""
 PENALTY_DIGITS = 4
 """Penalties are rounded, so that the reported one can be typed in to get the same model."""
 FIRST_RIDGE = 10.0
@@ -54,6 +56,9 @@ def walk_path(
     setbacks = 0
     for step in range(MOST_PENALTIES):
         penalty = _weakened(first, DECAY**step)
+        has_stalled = len(path) > 1 and best_solution(path) is not path[-1]
+        if has_stalled and _would_flood(solver, penalty):
+            break
         try:
             fit = solver.solve(penalty, PATH_TOLERANCE, hints if step == 0 else ()).fit
             path.append(PathSolution(penalty, fit, criterion(penalty, fit)))
@@ -84,10 +89,16 @@ def best_solution(path: Sequence[PathSolution]) -> PathSolution:
     return min(path, key=lambda solution: solution.score.value)
 
 
+def _would_flood(solver: Solver, penalty: Penalty) -> bool:
+    """By chance, large blocks all have nearly the same gradient. So they enter all at once."""
+    entering = solver.weights_entering(penalty.lasso)
+    return entering > max(len(solver.fit.weights), FLOOD * solver.space.design.column_count)
+
+
 def _is_far_denser(fit: Fit, best: Fit) -> bool:
     """Such models are the dearest to fit, and by then most new edges are noise."""
-    free = int(fit.features.free.sum())
-    return len(fit.features.groups) - free > 2 * max(len(best.features.groups) - free, free)
+    free = int(fit.features.sizes[fit.features.free].sum())
+    return len(fit.weights) - free > 2 * max(len(best.weights) - free, free)
 
 
 def _weakened(penalty: Penalty, factor: float) -> Penalty:

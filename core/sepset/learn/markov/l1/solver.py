@@ -15,7 +15,7 @@ from sepset.learn.markov.frontier import (
 )
 from sepset.learn.markov.model.features import Fit, Group
 from sepset.learn.markov.model.space import FeatureSpace
-from sepset.learn.markov.objectives.descent import TOLERANCE, Optimum, optimise
+from sepset.learn.markov.objectives.descent import MOST_ITERATIONS, TOLERANCE, Optimum, optimise
 from sepset.learn.markov.objectives.objective import Loss, Objective
 from sepset.learn.markov.objectives.penalty import Penalty, weak_prior
 
@@ -67,14 +67,18 @@ class Solver:
         self._check_gradients(loss, self.fit)
         return next(ranked(self._frontiers, 0, self.fit.features.groups), (0.0, ()))[0]
 
+    def weights_entering(self, lasso: float) -> int:
+        """How many the first round at this penalty would bring in."""
+        return sum(self.space.size(group) for _, group in self._violators(lasso))
+
     def gradient_of(self, pairs: Iterable[Group]) -> float:
         """The steepest among some groups of two units, at the last solution."""
         return max((float(self._frontiers[0].values[group]) for group in pairs), default=0.0)
 
-    def refit(self, fit: Fit, tolerance: float = TOLERANCE) -> Optimum:
+    def refit(self, fit: Fit, tolerance: float = TOLERANCE, steps: int = MOST_ITERATIONS) -> Optimum:
         """The same features, without the penalty's shrinkage."""
         prior = weak_prior(self.objective.design.rows)
-        return self._optimise(self.objective.over(fit.features), prior, fit, tolerance)
+        return self._optimise(self.objective.over(fit.features), prior, fit, tolerance, steps)
 
     def pair_gradients(self, refitted: Fit) -> Vector:
         """Columns × columns: the gradient for the product of the two, at the last refit."""
@@ -82,8 +86,8 @@ class Solver:
         loss = self.objective.over(refitted.features)
         return candidate_gradients(self.space, loss, refitted.weights, stems)
 
-    def _optimise(self, loss: Loss, penalty: Penalty, fit: Fit, tolerance: float) -> Optimum:
-        optimum = optimise(loss, penalty, fit, tolerance, self.objective.clock)
+    def _optimise(self, loss: Loss, penalty: Penalty, fit: Fit, tolerance: float, steps: int = MOST_ITERATIONS) -> Optimum:
+        optimum = optimise(loss, penalty, fit, tolerance, self.objective.clock, steps)
         self.counts["iterations"] += optimum.iterations
         return optimum
 

@@ -4,12 +4,14 @@ One penalty serves all edges. If it is weak enough to admit the faint ones, it a
 ones, which make up for the shrinkage of the strong. Without the shrinkage they can be told apart.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import compress
+from itertools import compress, permutations
 from typing import NamedTuple
 
 import numpy as np
 
+from sepset.learn.markov.l1.clustering import triangle_discounts
 from sepset.learn.markov.l1.criteria import InformationCriterion, ScoredModel
 from sepset.learn.markov.l1.gains import Gains
 from sepset.learn.markov.model.features import Fit, Group
@@ -39,8 +41,10 @@ class _Search:
         self._clock = criterion.objective.clock
         self._deviance_per_loss = 2 * self._space.design.rows
         self._refuted: set[Group] = set()
+        self._discounts = triangle_discounts(start, self._space, criterion.gamma)
+        self._discounts *= criterion.objective.multiplicity(2)
         self._clock.budget.start_phase()
-        self._move_to(criterion.refitted(start))
+        self._move_to(self._refitted(start))
 
     def may_go_on(self) -> bool:
         left_undone = "pruning ended early, so some edges may be false or missing"
@@ -52,19 +56,20 @@ class _Search:
         gains = self._deviance_per_loss * self._gains.of_present()
         parts = zip(features.groups, features.sizes.tolist(), gains.tolist(), strict=True)
         return self._promising(
-            Step(gain - self._criterion.price(group, size), group)
+            Step(gain - self._price(group, size), group)
             for group, size, gain in compress(parts, ~features.free)
         )
 
     def additions(self) -> list[Step]:
-        """Likewise, but no two that share a variable: either may explain what the other does."""
+        """Likewise, without those that a better one may explain."""
         largest = int(self._space.unit_sizes.max()) ** 2
-        least_gain = self._criterion.price((0, 1), largest) / largest / self._deviance_per_loss
+        least_price = self._criterion.price((0, 1), largest) - self._discounts.max()
+        least_gain = least_price / largest / self._deviance_per_loss
         steps = []
         for group, gain in self._gains.of_absent(least_gain).items():
-            price = self._criterion.price(group, self._space.size(group))
+            price = self._price(group, self._space.size(group))
             steps.append(Step(price - self._deviance_per_loss * gain, group))
-        return _disjoint(self._promising(steps), self._space)
+        return _unexplained(self._promising(steps), self.model.fit, self._space)
 
     def take(self, steps: list[Step]) -> bool:
         """Keep the first of the steps, if they lower the score. Returns whether they did.
@@ -73,7 +78,7 @@ class _Search:
         """
         groups = [step.group for step in sorted(steps)]
         while groups and self.may_go_on():
-            moved = self._criterion.refitted(_toggled(self.model.fit, groups, self._space))
+            moved = self._refitted(_toggled(self.model.fit, groups, self._space))
             if moved.score < self.model.score:
                 self._move_to(moved)
                 return True
@@ -81,6 +86,16 @@ class _Search:
             self._refuted.update(groups[half:])
             groups = groups[:half]
         return False
+
+    def _discount(self, group: Group) -> float:
+        return self._discounts.item(group) if len(group) == 2 else 0.0
+
+    def _price(self, group: Group, size: int) -> float:
+        return self._criterion.price(group, size) - self._discount(group)
+
+    def _refitted(self, fit: Fit) -> ScoredModel:
+        fit, score = self._criterion.refitted(fit)
+        return ScoredModel(fit, score - sum(map(self._discount, fit.features.groups)))
 
     def _promising(self, steps: Iterable[Step]) -> list[Step]:
         return sorted(step for step in steps if step.change < 0 and step.group not in self._refuted)
@@ -90,15 +105,23 @@ class _Search:
         self._gains = Gains(self._criterion.solver, model.fit)
 
 
-def _disjoint(steps: list[Step], space: FeatureSpace) -> list[Step]:
-    """The earliest steps that share no variable."""
+def _unexplained(additions: list[Step], fit: Fit, space: FeatureSpace) -> list[Step]:
+    """The best addition of each variable, unless it closes a triangle with a better one."""
+    neighbours = defaultdict(set)
+    for group in fit.features.groups:
+        for a, b in permutations(space.scope(group), 2):
+            neighbours[a].add(b)
+    new_neighbours = defaultdict[int, set[int]](set)
     taken = []
-    touched: set[int] = set()
-    for step in steps:
-        scope = space.scope(step.group)
-        if touched.isdisjoint(scope):
-            taken.append(step)
-            touched.update(scope)
+    for step in additions:
+        a, b = space.scope(step.group)
+        is_explained = new_neighbours[a] & neighbours[b] or new_neighbours[b] & neighbours[a]
+        if is_explained or (new_neighbours[a] and new_neighbours[b]):
+            continue
+        taken.append(step)
+        for one, other in permutations((a, b)):
+            neighbours[one].add(other)
+            new_neighbours[one].add(other)
     return taken
 
 

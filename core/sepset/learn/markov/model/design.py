@@ -22,7 +22,7 @@ FEWEST_ROWS_IN_A_CHUNK = 256
 """With fewer, the time would go to Python's loop and not to the arithmetic."""
 BYTES_PER_VALUE = 16
 """A double, and the pseudo-likelihood's two single-precision arrays of the same shape."""
-BYTES_PER_PAIR = 40
+BYTES_PER_PAIR = 56
 """Of columns: its moment, gradient and curvature, and temporaries."""
 MOMENT_DECIMALS = 11  # the digits after these depend on the order of the rows
 BYTES_PER_PAIR_OF_LEVELS = 40

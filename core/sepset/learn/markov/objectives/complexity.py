@@ -3,6 +3,7 @@
 A pseudo-likelihood counts a factor's gain once for each of its variables, so its price is too.
 """
 
+from collections import Counter
 from math import log, sqrt
 
 from sepset.learn.markov.model.dimension import dimensions_by_scope
@@ -18,13 +19,18 @@ def complexity(
     objective: Objective, space: FeatureSpace, features: Features, gamma: float = 0.0
 ) -> float:
     """The extended BIC's charge (Chen and Chen 2008). γ = 0 gives BIC's."""
-    return sum(
-        factor_price(objective, len(set(scope)), dimension, gamma)
-        for scope, dimension in dimensions_by_scope(space, features).items()
-    )
+    dimensions = dimensions_by_scope(space, features)
+    weights_of = Counter[int]()
+    for scope, dimension in dimensions.items():
+        weights_of.update(dict.fromkeys(scope, dimension))
+    total = 0.0
+    for scope, dimension in dimensions.items():
+        other_weights = max(weights_of[v] for v in scope) - dimension
+        total += factor_price(objective, len(set(scope)), dimension, gamma, other_weights)
+    return total
 
 
-def factor_price(objective: Objective, k: int, dimension: int, gamma: float) -> float:
+def factor_price(objective: Objective, k: int, dimension: int, gamma: float, other_weights: int = 0) -> float:
     """With M rows of n variables, a factor of dimension d over k > 1 variables costs
 
         d log M + 2γ k log n,
@@ -33,11 +39,14 @@ def factor_price(objective: Objective, k: int, dimension: int, gamma: float) -> 
 
     That asks far more evidence of a large block than of one weight, which costs c. By chance a
     block gains χ²_d, whose root lies within about 1 of √d. So for γ > 0 it costs no more than
-    (√(INFLATION d) + √c)².
+    (√(INFLATION d) + √c)², divided by the share of the rows that its variables' `other_weights`
+    leave free. Without that, enough blocks would fit any rows perfectly, and be worth it.
     """
     per_dimension = log(objective.design.rows)
     for_choice = 2 * gamma * k * log(len(objective.design.variables)) if k > 1 else 0.0
     price = dimension * per_dimension + for_choice
-    if gamma and k > 1:
-        price = min(price, (sqrt(INFLATION * dimension) + sqrt(per_dimension + for_choice)) ** 2)
+    free_share = 1 - other_weights / objective.design.rows
+    if gamma and k > 1 and free_share > 0:
+        above_chance = (sqrt(INFLATION * dimension) + sqrt(per_dimension + for_choice)) ** 2
+        price = min(price, above_chance / free_share)
     return objective.multiplicity(k) * price

@@ -63,10 +63,11 @@ class _History:
         self.changes = np.vstack([self.changes[recent], after.gradient - before.gradient])
 
 
-def optimise(loss: Loss, penalty: Penalty, start: Fit, tolerance: float, clock: Clock) -> Optimum:
+def optimise(loss: Loss, penalty: Penalty, start: Fit, tolerance: float, clock: Clock, most_iterations: int = MOST_ITERATIONS) -> Optimum:
     """Minimise loss + penalty, until the optimality condition holds to within the tolerance."""
     features, weights = start
-    clock.budget.spend_on_models(loss.work_per_weight * len(weights))
+    # A block's many weights say that its columns have many levels, not that the table is dense.
+    clock.budget.spend_on_models(loss.work_per_weight * int(np.sqrt(features.sizes).sum()))
     here = _Iterate(weights, penalty.at(features, weights), *loss.evaluate(weights))
     history = _History(len(weights))
     iterations = 0
@@ -74,7 +75,7 @@ def optimise(loss: Loss, penalty: Penalty, start: Fit, tolerance: float, clock: 
         slope = here.penalty.slope(here.gradient)
         violation = here.penalty.violation(slope)
         needs_step = violation > tolerance
-        if not needs_step or iterations == MOST_ITERATIONS or not clock.tick():
+        if not needs_step or iterations == most_iterations or not clock.tick():
             break
         if iterations % CURVATURE_EVERY == 0:
             curvature = np.maximum(loss.curvature(here.weights), LEAST_CURVATURE)
