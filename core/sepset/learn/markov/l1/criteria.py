@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +21,18 @@ FOLDS = 5
 EBIC_GAMMA = 0.5
 """The value that Foygel and Drton (2010) advise for graphs."""
 PATH_TOLERANCE = 1e-4
-"""Solutions on the path are only compared, so they need less precision than the final one."""
+PATH_TOLERANCE_SHARE = 0.15
 REFIT_TOLERANCE = 1e-3
 """Only a refit's loss is used, and near the optimum its error is second order in the gradient."""
 REFIT_ITERATIONS = 60
 """A refit that needs more is driving weights to infinity, which is no merit in a model."""
+MOST_REFIT_LOSSES = 2
+"""Once refits predict worse than the shrunken weights, those of denser models only get worse."""
+
+
+def path_tolerance(penalty: Penalty) -> float:
+    """Solutions on the path are only compared, so they may be off by about one step along it."""
+    return min(max(penalty.lasso * PATH_TOLERANCE_SHARE, PATH_TOLERANCE), REFIT_TOLERANCE)
 
 
 class PathScore(NamedTuple):
@@ -86,20 +94,30 @@ class HeldOutLoss:
     def __init__(self, path_solver: Solver, folds: Sequence[Fold]) -> None:
         self._path_solver = path_solver
         self._folds = folds
+        self._refits = [fold.solver.fit for fold in folds]  # each is the start of the next
+        self._refit_losses_in_a_row = 0
 
     def __call__(self, penalty: Penalty, fit: Fit) -> PathScore:
-        shrunken_loss = refitted_loss = 0.0
-        for solver, held_out in self._folds:
-            is_solved = solver is self._path_solver
-            shrunken = fit if is_solved else solver.solve(penalty, PATH_TOLERANCE).fit
-            shrunken_loss += held_out.value(shrunken) / len(self._folds)
-            if penalty.lasso:
-                refitted = solver.refit(shrunken, REFIT_TOLERANCE).fit
-                refitted_loss += held_out.value(refitted) / len(self._folds)
+        solutions = [
+            fit if solver is self._path_solver else solver.solve(penalty, path_tolerance(penalty)).fit
+            for solver, _ in self._folds
+        ]
+        shrunken = PathScore(self._mean_loss(solutions), refitted=False)
         # A ridge selects nothing, so its refit would be the full model at every penalty.
-        if penalty.lasso and refitted_loss < shrunken_loss:
-            return PathScore(refitted_loss, refitted=True)
-        return PathScore(shrunken_loss, refitted=False)
+        if not penalty.lasso or self._refit_losses_in_a_row == MOST_REFIT_LOSSES:
+            return shrunken
+        self._refits = [
+            fold.solver.refit(Fit(fit.features, last.weights_for(fit)), REFIT_TOLERANCE).fit
+            for fold, fit, last in zip(self._folds, solutions, self._refits, strict=True)
+        ]
+        refitted = PathScore(self._mean_loss(self._refits), refitted=True)
+        is_overfitted = refitted.value > shrunken.value + PATH_TOLERANCE
+        self._refit_losses_in_a_row = self._refit_losses_in_a_row + 1 if is_overfitted else 0
+        return min(shrunken, refitted)
+
+    def _mean_loss(self, fits: Sequence[Fit]) -> float:
+        parts = zip(self._folds, fits, strict=True)
+        return fmean(fold.held_out.value(fit) for fold, fit in parts)
 
 
 def criterion_for(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sepset.base.rounding import rounded
-from sepset.learn.markov.l1.criteria import PATH_TOLERANCE, PathCriterion, PathScore
+from sepset.learn.markov.l1.criteria import PathCriterion, PathScore, path_tolerance
 from sepset.learn.markov.l1.solver import Solver
 from sepset.learn.markov.model.features import Fit, Group
 from sepset.learn.markov.objectives.penalty import Penalty
@@ -60,7 +60,7 @@ def walk_path(
         if has_stalled and _would_flood(solver, penalty):
             break
         try:
-            fit = solver.solve(penalty, PATH_TOLERANCE, hints if step == 0 else ()).fit
+            fit = solver.solve(penalty, path_tolerance(penalty), hints if step == 0 else ()).fit
             path.append(PathSolution(penalty, fit, criterion(penalty, fit)))
         except TooWideError:
             if not path:
@@ -75,7 +75,7 @@ def walk_path(
             setbacks = 0
         elif path[-1].score != path[-2].score:  # the same score means the same model
             setbacks += 1
-        if setbacks == PATIENCE or (setbacks > 1 and _is_far_denser(fit, best_solution(path).fit)):
+        if setbacks == PATIENCE or (setbacks > 1 and _is_past_the_best(path)):
             break
         if not solver.objective.clock.tick(step, MOST_PENALTIES):
             break
@@ -95,10 +95,18 @@ def _would_flood(solver: Solver, penalty: Penalty) -> bool:
     return entering > max(len(solver.fit.weights), FLOOD * solver.space.design.column_count)
 
 
-def _is_far_denser(fit: Fit, best: Fit) -> bool:
-    """Such models are the dearest to fit, and by then most new edges are noise."""
-    free = int(fit.features.sizes[fit.features.free].sum())
-    return len(fit.weights) - free > 2 * max(len(best.weights) - free, free)
+def _is_past_the_best(path: Sequence[PathSolution]) -> bool:
+    """The last models are the dearest to fit, so patience is kept for when it may pay.
+
+    It will not where the shrunken weights score best, since their score is a smooth curve, nor
+    where the model is twice as large as the best.
+    """
+    last, best = path[-1], best_solution(path)
+    if last.penalty.lasso and not (last.score.refitted or best.score.refitted):
+        return True
+    features = last.fit.features
+    free = int(features.sizes[features.free].sum())
+    return len(last.fit.weights) - free > 2 * max(len(best.fit.weights) - free, free)
 
 
 def _weakened(penalty: Penalty, factor: float) -> Penalty:

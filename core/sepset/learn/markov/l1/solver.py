@@ -38,6 +38,7 @@ class Solver:
         self.counts: Counter[str] = Counter(rounds=0, gradient_checks=0, iterations=0)
         self.fit = start or space.independent()
         self._frontiers: list[Frontier] = []
+        self._latest: list[tuple[float, Fit]] = []  # the last two solutions, with their lassos
 
     def solve(
         self, penalty: Penalty, tolerance: float = TOLERANCE, hints: Iterable[Group] = ()
@@ -46,6 +47,7 @@ class Solver:
         known = set(self.fit.features.groups)
         entering = [group for group in hints if group not in known and self.space.admits(group)]
         entering = entering or [group for _, group in self._violators(penalty.lasso)]
+        self._extrapolate(penalty.lasso)
         for _ in range(MOST_ROUNDS):
             self.counts["rounds"] += 1
             fit = self.fit.plus(self.space.features(entering))
@@ -58,6 +60,7 @@ class Solver:
             if outside <= tolerance or optimum.violation > tolerance:
                 break
             entering = [group for _, group in violators]
+        self._latest = [*self._latest[-1:], (penalty.lasso, self.fit)]
         return Solution(self.fit, max(outside, optimum.violation))
 
     def steepest(self) -> float:
@@ -85,6 +88,18 @@ class Solver:
         stems: list[Group] = [(unit,) for unit in range(self.space.unit_count)]
         loss = self.objective.over(refitted.features)
         return candidate_gradients(self.space, loss, refitted.weights, stems)
+
+    def _extrapolate(self, lasso: float) -> None:
+        """Along a path, the weights are nearly linear in the lasso."""
+        if len(self._latest) < 2:
+            return
+        (earlier_lasso, earlier), (last_lasso, last) = self._latest
+        if last is self.fit and earlier_lasso > last_lasso > lasso:
+            share = (last_lasso - lasso) / (earlier_lasso - last_lasso)
+            change = (last.weights - earlier.weights_for(last)) * share
+            a, b = last.features.columns.T[:2]
+            change[a == b] = 0  # the weight of a square must stay negative
+            self.fit = Fit(last.features, last.weights + change)
 
     def _optimise(self, loss: Loss, penalty: Penalty, fit: Fit, tolerance: float, steps: int = MOST_ITERATIONS) -> Optimum:
         optimum = optimise(loss, penalty, fit, tolerance, self.objective.clock, steps)

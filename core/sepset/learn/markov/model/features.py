@@ -87,6 +87,17 @@ class Fit(NamedTuple):
         is_active = features.free | (features.group_norms(self.weights) > 0)
         return Fit(features.only(is_active), self.weights[features.per_feature(is_active)])
 
+    def weights_for(self, other: "Fit") -> Vector:
+        """Its own weights, in the other's places. For a group that it lacks, the other's."""
+        places = {group: place for place, group in enumerate(self.features.groups)}
+        features = other.features
+        found = np.array([places.get(group, -1) for group in features.groups])
+        shifts = features.per_feature(self.features.starts[found] - features.starts)
+        is_shared = features.per_feature(found >= 0)
+        weights = other.weights.copy()
+        weights[is_shared] = self.weights[(np.arange(len(weights)) + shifts)[is_shared]]
+        return weights
+
     def plus(self, entering: Features) -> "Fit":
         """The same distribution with more features, whose weights are zero."""
         weights = np.concatenate([self.weights, np.zeros(len(entering.columns))])
