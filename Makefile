@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
-RSCRIPT := $(or $(wildcard build/r/bin/Rscript),Rscript)
+# The shell looks for these, since a recipe may just have installed them. On conda-forge,
+# glassoFast and bnlearn are built for different versions of R.
+RSCRIPT = $$(command -v build/r/bin/Rscript || echo Rscript)
+GLASSO_RSCRIPT = $$(command -v build/r-glasso/bin/Rscript || echo Rscript)
 SOURCES := pyproject.toml $(shell find core/kernels)
 KERNEL_TESTS := tests/kernels tests/learn/score/test_scores.py tests/learn/markov/test_solver.py
 
@@ -38,13 +41,17 @@ bench: .venv/developing build/peers/installed
 	@$(RSCRIPT) -e 'library(bnlearn); library(glmnet)' >/dev/null 2>&1 || \
 	  micromamba create -q -y -p "$(CURDIR)/build/r" -c conda-forge r-base r-bnlearn r-glmnet || \
 	  echo "The R peers need bnlearn and glmnet, or micromamba to install them. Going on without."
+	@$(GLASSO_RSCRIPT) -e 'library(glassoFast)' >/dev/null 2>&1 || \
+	  micromamba create -q -y -p "$(CURDIR)/build/r-glasso" -c conda-forge r-base r-glassofast || \
+	  echo "The peer glassoFast needs R, or micromamba to install it. Going on without."
 	$(BIN)/python -m compileall -q core cli
-	PATH="$(CURDIR)/build/r/bin:$$PATH" $(BIN)/python benchmarks/run.py $(BENCH)
+	$(BIN)/python benchmarks/run.py --rscript $(RSCRIPT) --glasso-rscript $(GLASSO_RSCRIPT) $(BENCH)
 
 # pgmpy only lends its networks.
 build/peers/installed:
 	$(PYTHON) -m venv build/peers
-	build/peers/bin/pip install -q --disable-pip-version-check pybnesian andrey-core causal-learn
+	build/peers/bin/pip install -q --disable-pip-version-check pybnesian andrey-core causal-learn \
+	  flopsearch xges sortedcontainers numba
 	build/peers/bin/pip install -q --disable-pip-version-check --no-deps pgmpy
 	@touch $@
 

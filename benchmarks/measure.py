@@ -15,6 +15,7 @@ HERE = Path(__file__).parent
 REPEATS, REPEAT_SECONDS = 5, 6  # the best of up to so many runs, while they have taken less
 ONLY_READ = "import sys, numpy, pyarrow.csv; pyarrow.csv.read_csv(sys.argv[1])"
 """The floor under a whole command: what a process takes that only imports and reads."""
+MARKOV = ("mn-", "glmnet", "glassoFast")
 Figures = dict[str, Any]
 
 
@@ -22,7 +23,7 @@ Figures = dict[str, Any]
 class Bench:
     folder: Path
     peers_python: str
-    rscript: str
+    rscripts: dict[str, str]  # by peer
     time_limit: float
 
     def best_of(self, contender: str, workload: Workload) -> Figures:
@@ -48,8 +49,8 @@ class Bench:
         if tool == "sepset":
             script = Path(sys.executable).with_name("sepset")
             command = [script, *words, workload.data, "-q", "-o", graph, "--report", report]
-        elif tool in ("bnlearn", "glmnet"):
-            command = [self.rscript, HERE / "peers.R", *words, *files]
+        elif tool in self.rscripts:
+            command = [self.rscripts[tool], HERE / "peers.R", *words, *files]
         else:
             command = [self.peers_python, HERE / "peers.py", tool, *words, *files]
         figures = self._time(command, cpu, printed)
@@ -63,7 +64,7 @@ class Bench:
             }
         else:
             figures |= json.loads(printed.read_text().splitlines()[-1])
-        return figures | _accuracy(graph, workload, is_markov=words[0].startswith("mn-"))
+        return figures | _accuracy(graph, workload, is_markov=words[0].startswith(MARKOV))
 
     def _time(self, command: list[Any], variables: dict[str, str], printed: Path) -> Figures:
         # A child starts with its parent's peak memory, so a small process stands between.

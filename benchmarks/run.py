@@ -25,7 +25,8 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--time-limit", type=int, default=120, help="seconds for each run")
     parser.add_argument("--folder", type=Path, default=Path("build/bench"))
     parser.add_argument("--peers", type=Path, default=Path("build/peers"), help="their virtualenv")
-    parser.add_argument("--rscript", default="Rscript")
+    parser.add_argument("--rscript", default="Rscript", help="one that has bnlearn and glmnet")
+    parser.add_argument("--glasso-rscript", default="Rscript", help="one that has glassoFast")
     options = parser.parse_args()
     if unknown := set(options.suites) - set(NAMES):
         parser.error(f"there is no suite {min(unknown)}")
@@ -39,7 +40,9 @@ def main(options: argparse.Namespace) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     installed = (file.parent for file in peers.glob("lib/*/*/pgmpy/**/alarm.bif*"))
     networks = options.networks or next(installed, peers)
-    bench = Bench(folder, str(peers / "bin/python"), options.rscript, options.time_limit)
+    rscripts = dict.fromkeys(["bnlearn", "glmnet"], options.rscript)
+    rscripts["glassoFast"] = options.glasso_rscript
+    bench = Bench(folder, str(peers / "bin/python"), rscripts, options.time_limit)
     names = options.suites or NAMES
     for name in filter(SUITES.__contains__, names):
         suite = SUITES[name]

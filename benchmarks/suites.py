@@ -31,11 +31,12 @@ SUITES = {
     "mn-l1": Suite(
         "ising-100_5000 ising-400_5000 potts-64_5000", ["sepset mn-l1", "glmnet glmnet"]
     ),
+    "glasso": Suite("gauss-100_5000 gauss-500_1000", ["sepset mn-l1", "glassoFast glassoFast"]),
     "markov": Suite(
-        "ising-100_500 ising-100_5000 potts-64_5000 alarm_5000",
+        "ising-100_500 ising-100_5000 potts-64_5000 alarm_5000 gauss-100_1000 gauss-100_5000 "
+        "likert-30_2000",
         ["sepset mn-l1", "sepset mn-indep", "sepset mn-greedy"],
     ),
-    "markov-gaussian": Suite("gauss-100_1000 gauss-100_5000", ["sepset mn-l1", "sepset mn-indep"]),
     "hybrid": Suite(SIX, SCORED),
     "hybrid-more": Suite(
         "gauss-100_5000 gauss-50-8_1000 alarm_500 hailfinder_5000 mildew_5000 munin1_5000", SCORED

@@ -2,7 +2,7 @@
 
 `alarm-4` hides four of its common causes. Besides BIF files, a model is `gauss-P` (a linear DAG on
 P nodes, of mean degree 3, or D for `gauss-P-D`), or `ising-P` or `potts-P` (a grid with 2 or 4
-levels).
+levels). `likert-P` is `gauss-P` with each column cut into the answers 1 to 5.
 """
 
 import json
@@ -25,14 +25,24 @@ def sampled(name: str, seed: int, networks: Path, folder: Path) -> Workload:
     files = Workload(folder / f"{name}.{seed}.csv", folder / f"{name}.{seed}.json")
     if not files.truth.exists():
         sample = sepset.simulate(rows=int(rows), seed=seed, **_model(model, seed, networks, folder))
-        files.data.write_text(sample.to_csv())
+        is_questionnaire = model.startswith("likert")
+        files.data.write_text(_answers(sample, seed) if is_questionnaire else sample.to_csv())
         sample.truth.save(files.truth)
     return files
 
 
+def _answers(sample: sepset.Sample, seed: int) -> str:
+    """Each question has its own thresholds, so that some lean to one end."""
+    rng, data = np.random.default_rng(seed), sample.data
+    for name in data:
+        cuts = np.array([-1.3, -0.5, 0.5, 1.3]) + rng.uniform(-0.6, 0.6)
+        data[name] = 1 + np.digitize((data[name] - data[name].mean()) / data[name].std(), cuts)
+    return data.to_csv(index=False)
+
+
 def _model(model: str, seed: int, networks: Path, folder: Path) -> dict[str, Any]:
     kind, *sizes = model.split("-")
-    if kind == "gauss":
+    if kind in ("gauss", "likert"):
         nodes, degree = map(int, [*sizes, "3"][:2])
         return {"nodes": nodes, "degree": degree, "kind": "gaussian"}
     if kind in ("ising", "potts"):

@@ -61,7 +61,7 @@ def test_scales_are_told_with_the_learners_that_use_their_order():
     answer = sepset.inspect(np.digitize(hidden, [-1.5, -0.5, 0.5, 1.5]))
     assert set(by_column(answer, "why").values()) == {"behaves as a scale"}
     assert "hidden number" in actions(answer, "kinds", "pc")
-    assert "as categories" in actions(answer, "kinds", "mn-l1")
+    assert "as categories" in actions(answer, "kinds", "mn-greedy")
 
 
 def test_gaps_and_rare_levels(study):

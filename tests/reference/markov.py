@@ -16,7 +16,8 @@ from sepset.learn.markov.problem import LogLinearProblem
 
 def problem_of(frame, indicators=False):
     table = read_table(frame, TableOptions())
-    return LogLinearProblem(table, Context(Knowledge(), Clock()), indicators)
+    coding = "indicators" if indicators else "contrasts"
+    return LogLinearProblem(table, Context(Knowledge(), Clock()), coding)
 
 
 def full_model(space):

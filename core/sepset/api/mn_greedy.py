@@ -45,6 +45,7 @@ class GreedyOptions(LogLinearOptions):
     min_gain: float = option("The least gain in score that counts.", default=0.01, least=0)
     tabu: int = option("Steps to go on without such a gain.", default=5, least=0)
     restarts: int = option("Searches from a random part of the best.", default=0, least=0)
+    perturb: int = option("Escapes from the best, by way of resampled rows.", default=0, least=0)
 
     def check(self) -> None:
         require_at_least("lambda", self.lambda_, WEAKEST_PRIOR)
@@ -87,6 +88,7 @@ def mn_greedy(options: GreedyOptions) -> Result:
         likelihood=options.likelihood,
         limits=Limits(steps, options.min_gain, options.tabu),
         restarts=options.restarts,
+        perturbations=options.perturb,
         evaluation=read_held_out(options.evaluate, table, options),
         init=options.initial_graph(),
     )

@@ -173,15 +173,16 @@ def test_tabu_steps_cross_a_valley():
     assert len(sepset.mn_greedy(frame, space="graph").graph.pairs()) == 3
 
 
-def test_restarts_are_seeded_and_can_gain():
+@pytest.mark.parametrize("escape", ["restarts", "perturb"])
+def test_escapes_from_a_local_optimum_are_seeded_and_can_gain(escape):
     def run(frame, **options):
         return sepset.mn_greedy(frame, max_treewidth=2, tabu=0, **options)
 
     frames = [sepset.simulate(nodes=9, degree=5, levels=2, seed=seed).data for seed in range(4)]
-    scores = [[run(f, restarts=n).report["score"]["value"] for n in (0, 6)] for f in frames]
+    scores = [[run(f, **{escape: n}).report["score"]["value"] for n in (0, 6)] for f in frames]
     gains = np.diff(scores)
     assert gains.min() > -1e-3 and gains.max() > 1
-    again = run(shuffled(frames[0], 1), restarts=6, jobs=1)
+    again = run(shuffled(frames[0], 1), **{escape: 6}, jobs=1)
     assert again.report["score"]["value"] == pytest.approx(scores[0][1], abs=1e-3)
 
 

@@ -118,10 +118,16 @@ def test_no_order_or_name_of_levels_matters(seed, penalty):
         assert first.attributes(*ends) == pytest.approx(second.attributes(*ends), rel=0.01)
 
 
-def test_the_chosen_lambda_and_any_start_give_the_same_graph(folder):
+def test_the_chosen_lambda_and_any_start_give_the_graph_before_pruning(folder):
     chosen = sepset.mn_l1(GARDEN)
     again = sepset.mn_l1(GARDEN, lambda_=chosen.report["lambda"], init=sepset.pc(GARDEN))
-    assert again.graph == chosen.graph
+    before, after = set(again.graph.pairs()), set(chosen.graph.pairs())
+    stepwise = chosen.report["stepwise"]
+    assert (len(before - after), len(after - before)) == (
+        stepwise["edges_removed"],
+        stepwise["edges_added"],
+    )
+    assert "stepwise" not in again.report
     assert again.report["kkt_violation"] <= 1e-6
 
 
@@ -158,7 +164,7 @@ def test_a_held_out_level_never_seen_is_counted():
 
 
 def test_a_fit_that_did_not_converge_says_so(monkeypatch, folder):
-    monkeypatch.setattr("sepset.learn.markov.objectives.descent.MOST_ITERATIONS", 1)
+    monkeypatch.setattr("sepset.learn.markov.objectives.descent.MOST_HALVINGS", 0)
     report = sepset.mn_l1(GARDEN, lambda_=0.01).report
     assert not report["converged"]
     assert "did not converge" in report["warnings"][0]

@@ -1,9 +1,13 @@
 """Learning a Markov network by local search on a score."""
 
+from collections.abc import Iterator
 from math import prod
+
+import numpy as np
 
 from sepset.base.errors import InputError, listed
 from sepset.base.rounding import rounded
+from sepset.data import draws
 from sepset.data.table import Table
 from sepset.graph.graph import Graph
 from sepset.learn.context import Context
@@ -12,6 +16,7 @@ from sepset.learn.markov.greedy.hypotheses import HYPOTHESES, Hypothesis
 from sepset.learn.markov.greedy.scores import score_named
 from sepset.learn.markov.greedy.search import FittedHypothesis, GreedySearch, Limits
 from sepset.learn.markov.held_out import HeldOutRows
+from sepset.learn.markov.model.design import Design
 from sepset.learn.markov.model.dimension import dimension
 from sepset.learn.markov.outcome import explain_edge, result_of
 from sepset.learn.markov.problem import LogLinearProblem
@@ -44,6 +49,7 @@ def learn_greedy(
     likelihood: str | None,
     limits: Limits,
     restarts: int,
+    perturbations: int,
     evaluation: Table | None,
     init: Graph | None,
 ) -> ResultData:
@@ -59,6 +65,7 @@ def learn_greedy(
         likelihood: "exact" or "pseudo". None is exact where that is sure to be cheap.
         limits: When the search ends.
         restarts: How often to search again from a random part of the best model.
+        perturbations: How often to leave the best model by a search on resampled rows.
         evaluation: Rows on which to score the final model.
         init: The graph to start from.
     """
@@ -78,15 +85,18 @@ def learn_greedy(
         if max_treewidth is not None:
             order = min(order, max_treewidth + 1)
 
-    feature_space = problem.space(order)
-    hypotheses = HYPOTHESES[space](feature_space)
-    structure_score = score_named(
-        score, problem.objective(likelihood), feature_space, penalty, strength
-    )
-    search = GreedySearch(hypotheses, structure_score, limits)
+    def search_on(design: Design) -> GreedySearch:
+        features = problem.space(order, design)
+        objective = problem.objective(likelihood, design)
+        structure_score = score_named(score, objective, features, penalty, strength)
+        return GreedySearch(HYPOTHESES[space](features), structure_score, limits)
+
+    search = search_on(problem.design)
+    feature_space = search.space
     context.clock.stage = "searching"
-    start = Hypothesis(hypotheses.closure(feature_space.groups_over(edges)), cover)
-    best = search.run(start, restarts, context.seed)
+    start = Hypothesis(search.hypotheses.closure(feature_space.groups_over(edges)), cover)
+    perturbed = map(search_on, _resampled(problem, perturbations))
+    best = search.run(start, restarts, context.seed, perturbed)
 
     report: Report = {
         "likelihood": likelihood,
@@ -102,6 +112,14 @@ def learn_greedy(
     for ends, notes in context.notes.items():
         notes.append(explain_edge(problem, result.graph, ends, if_absent))
     return result
+
+
+def _resampled(problem: LogLinearProblem, times: int) -> Iterator[Design]:
+    """The rows are sorted before they are drawn, so their order in the table does not matter."""
+    rng = np.random.default_rng(problem.context.seed)
+    for _ in range(times):
+        table = problem.table.take(problem.table.row_order())
+        yield problem.design_of(draws.resample(table, None, rng))
 
 
 def _require_pairwise(

@@ -1,8 +1,9 @@
-"""The lecture's Greedy-MN-Structure-Search, with tabu moves and random restarts."""
+"""The lecture's Greedy-MN-Structure-Search, with tabu moves, restarts and data perturbation."""
 
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, takewhile
 from math import sqrt
 from typing import NamedTuple
 
@@ -48,7 +49,7 @@ class GreedySearch:
         self.score = score
         self.space = score.space
         self.steps = 0
-        self._hypotheses = hypotheses
+        self.hypotheses = hypotheses
         self._limits = limits
         self._tolerance = SEARCH_TOLERANCE / sqrt(score.rows)
         self._independent = self.space.independent()
@@ -56,15 +57,25 @@ class GreedySearch:
             hypotheses, score, required=self._structure_of(self._independent)
         )
 
-    def run(self, start: Hypothesis, restarts: int, seed: int) -> FittedHypothesis:
-        """The best of all climbs, with its weights fitted in full."""
+    def run(
+        self, start: Hypothesis, restarts: int, seed: int, perturbed: Iterable["GreedySearch"]
+    ) -> FittedHypothesis:
+        """The best of all climbs, with its weights fitted in full.
+
+        `perturbed` are searches on reweighted rows, whose local optima lie elsewhere (Elidan et
+        al. 2002). Each leads away from the best model, and the true rows lead back.
+        """
         rng = np.random.default_rng(seed)
         best = self.climb(self._fitted(start, self._independent, self._tolerance))
         for _ in range(restarts):
             if self._may_go_on():
-                other = self.climb(self._perturbed(best, rng))
-                if self._improves(other, best):
-                    best = other
+                best = self._better(best, self.climb(self._thinned(best, rng)))
+        for search in takewhile(lambda _: self._may_go_on(), perturbed):
+            search.steps = self.steps
+            away = search.climb(search._refitted(best))
+            self.steps = search.steps
+            self.operators.retry_edges_near(map(self.space.scope, away.hypothesis.structure))
+            best = self._better(best, self.climb(self._refitted(away)))
         return self._fitted(best.hypothesis, best.scored.fit, TOLERANCE)
 
     def climb(self, current: FittedHypothesis) -> FittedHypothesis:
@@ -116,8 +127,12 @@ class GreedySearch:
                 return self._fitted(smaller, scored.fit, tolerance)
         return FittedHypothesis(hypothesis, scored)
 
+    def _refitted(self, other: FittedHypothesis) -> FittedHypothesis:
+        """To this search's rows."""
+        return self._fitted(other.hypothesis, other.scored.fit, self._tolerance)
+
     def _structure_of(self, fit: Fit) -> Structure:
-        return self._hypotheses.closure(group for group in fit.features.groups if len(group) > 1)
+        return self.hypotheses.closure(group for group in fit.features.groups if len(group) > 1)
 
     def _warm_start(self, structure: Structure, near: Fit) -> Fit:
         """The structure's features, with the weights that they have in another fit, or else 0."""
@@ -125,14 +140,9 @@ class GreedySearch:
         others = structure.difference(free.groups)
         by_scope = sorted(others, key=lambda group: (self.space.scope(group), group))
         features = free + self.space.features(by_scope)
-        weights = np.zeros(len(features.columns))
-        old_spans = near.features.spans()
-        for group, span in features.spans().items():
-            if group in old_spans:
-                weights[span] = near.weights[old_spans[group]]
-        return Fit(features, weights)
+        return Fit(features, near.weights_for(Fit(features, np.zeros(len(features.columns)))))
 
-    def _perturbed(self, best: FittedHypothesis, rng: np.random.Generator) -> FittedHypothesis:
+    def _thinned(self, best: FittedHypothesis, rng: np.random.Generator) -> FittedHypothesis:
         structure = best.hypothesis.structure
         removable = sorted(self.operators.removals(structure))
         removed = [group for group in removable if rng.random() < RESTART_REMOVAL_SHARE]
@@ -142,6 +152,9 @@ class GreedySearch:
 
     def _improves(self, new: FittedHypothesis, best: FittedHypothesis) -> bool:
         return new.score > best.score + self._limits.min_gain
+
+    def _better(self, best: FittedHypothesis, new: FittedHypothesis) -> FittedHypothesis:
+        return new if self._improves(new, best) else best
 
     def _may_go_on(self) -> bool:
         clock = self.score.objective.clock

@@ -99,7 +99,9 @@ class HeldOutLoss:
 
     def __call__(self, penalty: Penalty, fit: Fit) -> PathScore:
         solutions = [
-            fit if solver is self._path_solver else solver.solve(penalty, path_tolerance(penalty)).fit
+            fit
+            if solver is self._path_solver
+            else solver.solve(penalty, path_tolerance(penalty)).fit
             for solver, _ in self._folds
         ]
         shrunken = PathScore(self._mean_loss(solutions), refitted=False)

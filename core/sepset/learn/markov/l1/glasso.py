@@ -110,7 +110,13 @@ class GraphicalLasso(Solver):
         variances = self._moments.diagonal().copy()
         return _Regressions(self._moments.copy(), np.zeros_like(self._moments), variances)
 
-    def _descend(self, start: _Regressions, penalties: Vector, tolerance: float, most_sweeps: int = MOST_SWEEPS) -> _Regressions:
+    def _descend(
+        self,
+        start: _Regressions,
+        penalties: Vector,
+        tolerance: float,
+        most_sweeps: int = MOST_SWEEPS,
+    ) -> _Regressions:
         """From a cold start, if this one lies too far outside the bounds."""
         clock = self.objective.clock
         settings = self._moments, penalties, tolerance, most_sweeps
@@ -140,7 +146,8 @@ class GraphicalLasso(Solver):
     def _violation(self, penalties: Vector) -> float:
         """The gradient K⁻¹ - S must be Λ sign(K) where K is not 0, and within ±Λ where it is."""
         self.counts["gradient_checks"] += 1
-        precision = self._solved.entries(*np.indices(penalties.shape, sparse=True))
+        variables = np.arange(len(penalties))
+        precision = self._solved.entries(variables[:, None], variables)
         gradient = np.linalg.inv(precision) - self.objective.design.moments
         if_present = np.abs(gradient - np.copysign(penalties, precision))
         if_absent = np.abs(gradient) - penalties

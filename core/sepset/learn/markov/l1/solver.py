@@ -78,7 +78,9 @@ class Solver:
         """The steepest among some groups of two units, at the last solution."""
         return max((float(self._frontiers[0].values[group]) for group in pairs), default=0.0)
 
-    def refit(self, fit: Fit, tolerance: float = TOLERANCE, steps: int = MOST_ITERATIONS) -> Optimum:
+    def refit(
+        self, fit: Fit, tolerance: float = TOLERANCE, steps: int = MOST_ITERATIONS
+    ) -> Optimum:
         """The same features, without the penalty's shrinkage."""
         prior = weak_prior(self.objective.design.rows)
         return self._optimise(self.objective.over(fit.features), prior, fit, tolerance, steps)
@@ -101,7 +103,9 @@ class Solver:
             change[a == b] = 0  # the weight of a square must stay negative
             self.fit = Fit(last.features, last.weights + change)
 
-    def _optimise(self, loss: Loss, penalty: Penalty, fit: Fit, tolerance: float, steps: int = MOST_ITERATIONS) -> Optimum:
+    def _optimise(
+        self, loss: Loss, penalty: Penalty, fit: Fit, tolerance: float, steps: int = MOST_ITERATIONS
+    ) -> Optimum:
         optimum = optimise(loss, penalty, fit, tolerance, self.objective.clock, steps)
         self.counts["iterations"] += optimum.iterations
         return optimum

@@ -30,7 +30,9 @@ def complexity(
     return total
 
 
-def factor_price(objective: Objective, k: int, dimension: int, gamma: float, other_weights: int = 0) -> float:
+def factor_price(
+    objective: Objective, k: int, dimension: int, gamma: float, other_weights: int = 0
+) -> float:
     """With M rows of n variables, a factor of dimension d over k > 1 variables costs
 
         d log M + 2γ k log n,

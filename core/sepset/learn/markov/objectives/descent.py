@@ -63,7 +63,14 @@ class _History:
         self.changes = np.vstack([self.changes[recent], after.gradient - before.gradient])
 
 
-def optimise(loss: Loss, penalty: Penalty, start: Fit, tolerance: float, clock: Clock, most_iterations: int = MOST_ITERATIONS) -> Optimum:
+def optimise(
+    loss: Loss,
+    penalty: Penalty,
+    start: Fit,
+    tolerance: float,
+    clock: Clock,
+    most_iterations: int = MOST_ITERATIONS,
+) -> Optimum:
     """Minimise loss + penalty, until the optimality condition holds to within the tolerance."""
     features, weights = start
     # A block's many weights say that its columns have many levels, not that the table is dense.
