@@ -16,6 +16,7 @@ nanobind_add_module(_kernels NOMINSIZE NB_DOMAIN sepset
     bindings/pseudo.cpp
     bindings/glasso.cpp
     bindings/scores.cpp
+    bindings/search.cpp
     bindings/module.cpp
     counting/popcount.cpp)
 target_include_directories(_kernels PRIVATE .)

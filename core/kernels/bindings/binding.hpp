@@ -25,5 +25,6 @@ void run_released(size_t count, size_t jobs, nb::handle tick, Task task) {
 
 void bind_tests(nb::module_& module);
 void bind_scores(nb::module_& module);
+void bind_search(nb::module_& module);
 void bind_pseudo_likelihood(nb::module_& module);
 void bind_graphical_lasso(nb::module_& module);

@@ -82,6 +82,7 @@ NB_MODULE(_kernels, module) {
 
     bind_tests(module);
     bind_scores(module);
+    bind_search(module);
     bind_pseudo_likelihood(module);
     bind_graphical_lasso(module);
 }

@@ -1,46 +1,36 @@
-// Scores families for Python: one at a time, or large batches on threads. Variables are indices.
-#include "bindings/tables.hpp"
-#include "scores/family.hpp"
+// Scores families for Python: one at a time, or large batches on threads.
+#include "bindings/scorer.hpp"
 
 namespace {
 
-class Scorer {
-public:
-    Scorer(const CategoricalData& codes, const LinearData& numbers, Priors priors, size_t jobs)
-        : priors(std::move(priors)), workers(jobs, FamilyScorer(codes, numbers, this->priors)) {}
-
-    double impossible() const { return workers[0].impossible; }
-    double score(int child, const Set& parents) { return workers[0].score(child, parents); }
-
-    // The score with each of `additions` as one more parent.
-    std::vector<double> extend(int child, Set parents, const Set& additions) {
-        std::vector<double> scores;
-        parents.emplace_back();
-        for (int addition : additions) {
-            parents.back() = addition;
-            scores.push_back(score(child, parents));
+// For each child and its parents: the `most` best further parents that gain over `least_gain`.
+// A child's row of `permitted` has a bit for each variable.
+std::vector<Set> best_additions(Scorer& scorer, const Set& children, const std::vector<Set>& parents,
+                                Array<const uint8_t, 2> permitted, size_t most, double least_gain,
+                                nb::handle tick) {
+    constexpr double grid = 1e6;  // scores are rounded, so that a tie goes by name
+    std::vector<Set> found(children.size());
+    auto answer = [&](size_t i, size_t w, auto&) {
+        FamilyScorer& worker = scorer.workers[w];
+        Set others;
+        for (size_t v = 0; v < permitted.shape(0); ++v) {
+            const bool is_permitted = permitted(children[i], v / 8) >> (v % 8) & 1;
+            if (is_permitted && !std::ranges::count(parents[i], int(v))) others.push_back(v);
         }
-        return scores;
-    }
-
-    // The same for many children. Each has a row of `wanted` additions, and a row of `out`.
-    void screen(const Set& children, std::vector<Set> parents, Array<const uint8_t, 2> wanted,
-                Array<double, 2> out, nb::handle tick) {
-        run_released(children.size(), workers.size(), tick, [&](size_t i, size_t w, auto& stop) {
-            Set family = parents[i];
-            family.emplace_back();
-            for (size_t addition = 0; addition < out.shape(1) && !stop; ++addition) {
-                if (!wanted(i, addition)) continue;
-                family.back() = addition;
-                out(i, addition) = workers[w].score(children[i], family);
-            }
-        });
-    }
-
-private:
-    Priors priors;
-    std::vector<FamilyScorer> workers;
-};
+        const double present = worker.score(children[i], parents[i]);
+        const double least = std::max(present + least_gain, worker.impossible);
+        const auto& scores = worker.with_each(children[i], parents[i], others);
+        std::vector<std::pair<double, int>> ranking;
+        for (size_t o = 0; o < others.size(); ++o) {
+            if (scores[o] > least) ranking.emplace_back(-std::round(scores[o] * grid), others[o]);
+        }
+        const auto end = ranking.begin() + std::min(most, ranking.size());
+        std::partial_sort(ranking.begin(), end, ranking.end());
+        std::for_each(ranking.begin(), end, [&](auto entry) { found[i].push_back(entry.second); });
+    };
+    run_released(children.size(), scorer.workers.size(), tick, answer);
+    return found;
+}
 
 }  // namespace
 
@@ -49,12 +39,23 @@ void bind_scores(nb::module_& module) {
         .def(
             "__init__",
             [](Scorer* self, const Categorical& codes, const Linear& numbers,
-               std::vector<PseudoCounts> priors, bool divided, size_t jobs) {
-                new (self) Scorer(codes.data, numbers.data, {std::move(priors), divided}, jobs);
+               std::vector<PseudoCounts> priors, bool divided, double edge_penalty, size_t jobs) {
+                new (self)
+                    Scorer(codes.data, numbers.data, {std::move(priors), divided}, edge_penalty, jobs);
             },
             nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
-        .def_prop_ro("impossible", &Scorer::impossible)
-        .def("score", &Scorer::score)
-        .def("extend", &Scorer::extend)
-        .def("screen", &Scorer::screen);
+        .def_prop_ro("impossible", [](const Scorer& self) { return self.workers[0].impossible; })
+        .def_prop_ro("evaluations",
+                     [](const Scorer& self) {
+                         size_t total = 0;
+                         for (const auto& worker : self.workers) total += worker.evaluations;
+                         return total;
+                     })
+        .def("score", [](Scorer& self, int child,
+                         const Set& parents) { return self.workers[0].score(child, parents); })
+        .def("with_each",
+             [](Scorer& self, int child, const Set& parents, const Set& additions) {
+                 return self.workers[0].with_each(child, parents, additions);
+             })
+        .def("best_additions", best_additions);
 }

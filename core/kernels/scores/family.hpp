@@ -5,6 +5,7 @@
 
 #include "counting/counts.hpp"
 #include "counting/weighted.hpp"
+#include "linear/neighbours.hpp"
 #include "linear/residuals.hpp"
 #include "scores/dirichlet.hpp"
 
@@ -13,26 +14,67 @@ struct Priors {
     bool divided;                        // among the settings of the parents, as in BDeu
 };
 
-class FamilyScorer {
+class alignas(64) FamilyScorer {
 public:
     // The score of a family too large to count or fit. It is finite, so differences are numbers.
     // A real score loses far less than 100 for each row.
     const double impossible;
+    size_t evaluations = 0;
 
-    FamilyScorer(const CategoricalData& codes, const LinearData& numbers, const Priors& priors)
+    FamilyScorer(const CategoricalData& codes, const LinearData& numbers, const Priors& priors,
+                 double edge_penalty)
         : impossible(-std::max(1e10, 100 * codes.sample_size)),
           codes(codes),
           priors(priors),
           rows(codes.sample_size),
           penalty_per_parameter(std::log(rows) / 2),
+          edge_penalty(edge_penalty),
+          is_linear(std::ranges::none_of(codes.columns, &Column::levels)),
+          fits(numbers.hidden ? numbers.hidden->correlations : numbers.correlations),
           counts(codes),
           weighted(codes),
           residuals(numbers) {}
 
+    // Less the penalty for its edges.
+    double score(int child, const Set& parents) {
+        ++evaluations;
+        return unpenalised(child, parents) - edge_penalty * parents.size();
+    }
+
+    // The scores with one more parent, and with one fewer. Each holds until the next call.
+    const std::vector<double>& with_each(int child, const Set& parents, const Set& additions) {
+        if (is_linear) {
+            fits.with_each(child, parents, additions, scores);
+            return scores_of_variances(parents.size() + 1);
+        }
+        scores.clear();
+        family = parents;
+        family.emplace_back();
+        for (int addition : additions) {
+            family.back() = addition;
+            scores.push_back(score(child, family));
+        }
+        return scores;
+    }
+
+    const std::vector<double>& without_each(int child, const Set& parents) {
+        if (is_linear && fits.without_each(child, parents, scores)) {
+            return scores_of_variances(parents.size() - 1);
+        }
+        scores.resize(parents.size());
+        for (size_t i = parents.size(); i-- > 0;) {  // backwards, the sets share longer prefixes
+            family = parents;
+            family.erase(family.begin() + i);
+            scores[i] = score(child, family);
+        }
+        return scores;
+    }
+
+private:
     // Given its categorical variables, a family's continuous ones are Gaussian, with additive
     // means and one covariance. So by Bayes's rule, a categorical child gains from continuous
     // parents what they gain from it, and equivalent DAGs score alike.
-    double score(int child, const Set& parents) {
+    double unpenalised(int child, const Set& parents) {
         if (!levels(child)) return gaussian_score(child, parents);
         given.clear();
         continuous.clear();
@@ -56,7 +98,6 @@ public:
         return total;
     }
 
-private:
     static constexpr double most_cells = 1 << 20;  // bounds a thread's memory for counts
     // A family with no more parents or settings than these is scored however few the rows are.
     static constexpr size_t few_parents = 2;
@@ -64,8 +105,11 @@ private:
 
     const CategoricalData& codes;
     const Priors& priors;
-    double rows, penalty_per_parameter;
-    Set given, continuous;
+    double rows, penalty_per_parameter, edge_penalty;
+    bool is_linear;  // each variable is one column of numbers
+    Set given, continuous, family;
+    std::vector<double> scores;
+    NeighbouringFits fits;
     FamilyCounts counts;
     WeightedTables weighted;
     Residuals residuals;
@@ -86,9 +130,9 @@ private:
         double settings = 1, total = 0;
         for (int parent : parents) settings *= levels(parent);
         // With a setting for each row, a repeated row would look like a law.
-        const bool is_saturated =
+        const bool is_too_fine =
             parents.size() > few_parents && settings > std::max(rows, few_settings);
-        if (is_saturated || settings * width > most_cells) return impossible;
+        if (is_too_fine || settings * width > most_cells) return impossible;
         if (priors.of_child.empty()) {
             for_each_setting(child, parents, [&](auto cells, auto size) {
                 int64_t log_likelihood = -codes.n_log_n(size);
@@ -109,12 +153,28 @@ private:
     double gaussian_score(int child, const Set& parents) {
         int parameters = 2;  // the mean and the variance
         for (int parent : parents) parameters += std::max(levels(parent) - 1, 1);
-        if (parameters > std::max(rows / 2, 2.0)) {
-            return impossible;  // any fit would look perfect
-        }
-        const double variance = residuals.of(child, child, parents)(0, 0);
+        if (is_saturated(parameters)) return impossible;
+        return gaussian_bic(residuals.of(child, child, parents)(0, 0), parameters);
+    }
+
+    // Any fit would look perfect.
+    bool is_saturated(int parameters) const { return parameters > std::max(rows / 2, 2.0); }
+
+    double gaussian_bic(double variance, int parameters) const {
+        const double precision = 1 / std::clamp(variance, Regression::tolerance, 1.0);
         const double effective_rows = rows * residuals.share_of_rows();
-        return -effective_rows / 2 * std::log(std::max(variance, Regression::tolerance)) -
-               penalty_per_parameter * parameters;
+        return effective_rows / 2 * vector_log(precision) - penalty_per_parameter * parameters;
+    }
+
+    FOR_EACH_CPU const std::vector<double>& scores_of_variances(int parents) {
+        const size_t count = scores.size();
+        evaluations += count;
+        double* values = scores.data();
+#pragma omp simd
+        for (size_t i = 0; i < count; ++i) {
+            values[i] = gaussian_bic(values[i], parents + 2) - edge_penalty * parents;
+        }
+        if (is_saturated(parents + 2)) std::ranges::fill(scores, impossible - edge_penalty * parents);
+        return scores;
     }
 };

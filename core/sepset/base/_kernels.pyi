@@ -92,20 +92,55 @@ class Scorer:
         numbers: Linear,
         priors: list[list[list[float]]],
         divided: bool,
+        edge_penalty: float,
         jobs: int,
         /,
     ) -> None: ...
     def score(self, child: int, parents: list[int], /) -> float: ...
-    def extend(self, child: int, parents: list[int], additions: list[int], /) -> list[float]: ...
-    def screen(
+    @property
+    def evaluations(self) -> int: ...
+    def with_each(self, child: int, parents: list[int], additions: list[int], /) -> list[float]: ...
+    def best_additions(
         self,
         children: list[int],
         parents: list[list[int]],
-        wanted: NDArray[np.uint8],
-        out: NDArray[np.float64],
+        permitted: NDArray[np.uint8],
+        most: int,
+        least_gain: float,
         tick: _Tick,
         /,
+    ) -> list[list[int]]: ...
+
+class Order:
+    @property
+    def nodes(self) -> list[int]: ...
+    @property
+    def is_settled(self) -> bool: ...
+    def parents(self, node: int, /) -> list[int]: ...
+    def gain_over(self, other: Order, /) -> float: ...
+
+class Orders:
+    def __init__(
+        self,
+        scorer: Scorer,
+        required: list[list[int]],
+        most_parents: int,
+        largest_dip: float,
+        tries_every_set: bool,
+        negligible: float,
+        /,
     ) -> None: ...
+    def add_candidates(self, node: int, others: list[int], permitted: list[int], /) -> None: ...
+    def start(self, nodes: list[int], seed: int, /) -> Order: ...
+    def reinsert(self, order: Order, most_moves: int, /) -> None: ...
+    def restart(
+        self,
+        start: Order,
+        perturbations: Sequence[tuple[list[int], list[int], int]],
+        tick: _Tick,
+        /,
+    ) -> list[Order]: ...
+    def graft(self, onto: Order, before: Order, after: Order, /) -> Order | None: ...
 
 class PseudoData:
     def __init__(

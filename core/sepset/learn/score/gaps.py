@@ -120,7 +120,7 @@ def _forward_selection(score: LocalScore, node: int) -> Bits:
     chosen = EMPTY
     for _ in range(min(MOST_PREDICTORS, score.size - 1)):
         others = [v for v in range(score.size) if v != node and v not in members(chosen)]
-        new_score, addition = score.extensions(node, chosen, others)[0]
+        new_score, addition = score.best_extension(node, chosen, others)
         if new_score < score.of(node, chosen) + score.negligible:
             break
         chosen |= addition

@@ -5,13 +5,11 @@ DAG, and then maximises the score over the DAGs that those candidates allow.
 """
 
 from random import Random
-from typing import TypeAlias
 
 from sepset.base.bitsets import EMPTY, Bits, all_below, bits, is_subset, members, minus, only, plus
 from sepset.independence.ledger import Ledger
-from sepset.learn.score.local import LocalScore, Question
-from sepset.learn.score.orders import OrderSearch
-from sepset.learn.score.parents import FEW_VARIABLES, BestParents
+from sepset.learn.score.local import Family, LocalScore
+from sepset.learn.score.orders import FEW_VARIABLES, OrderSearch
 from sepset.learn.score.rules import Rules
 
 LEAST_GAIN = -6
@@ -22,9 +20,6 @@ RESTART_FACTOR_FOR_FEW = 10
 """With few variables a restart costs next to nothing, so there are this many times more."""
 PLAIN_PROGRESS = 0.01
 """A round that brings this share of all the gain so far does not count against the bound."""
-
-Family: TypeAlias = tuple[int, Bits]
-"""A node and a set of parents."""
 
 
 class SparseCandidate:
@@ -42,7 +37,7 @@ class SparseCandidate:
         self._restarts_per_node = restarts
         self._rng = Random(seed)
         self._nodes = range(score.size)
-        self._best = [BestParents(node, score, rules) for node in self._nodes]
+        self._search = OrderSearch(score, rules, self._rng)
         self._associates: dict[Family, list[int]] = {}
         self._tried_candidates = [EMPTY] * score.size
 
@@ -108,23 +103,17 @@ class SparseCandidate:
     def _find_associates(self, families: list[Family]) -> None:
         """Record for each family the other nodes that would raise its score most, best first."""
         new = [family for family in families if family not in self._associates]
-        permitted = self._rules.permitted
-        questions = [Question(node, given, permitted[node] & ~given) for node, given in new]
         most = max(self._most_candidates, RUNNERS_UP)
-        answers = self._score.best_additions(questions, most, LEAST_GAIN)
+        answers = self._score.best_additions(new, self._rules.permitted_bits, most, LEAST_GAIN)
         self._associates.update(zip(new, answers, strict=True))
-        self.ledger.count((q.parents.bit_count(), q.among.bit_count()) for q in questions)
+        permitted = self._rules.permitted
+        self.ledger.count((own.bit_count(), (permitted[v] & ~own).bit_count()) for v, own in new)
 
     def _maximise(self, order: list[int], candidates: list[Bits]) -> tuple[list[int], list[Bits]]:
         """The best order that a local search finds from this one, and the parents that it gives."""
         self._score.clock.stage = f"round {self.rounds}: search"
-        for node in self._nodes:
-            self._best[node].choose_from(candidates[node])
-        search = OrderSearch(
-            order, candidates, self._best, self._rng, self._score.may_go_on, self._score.negligible
-        )
-        search.run(self._plan_restarts(candidates))
-        return search.order, [search.parents(node) for node in self._nodes]
+        self._search.widen(candidates)
+        return self._search.run(order, self._plan_restarts(candidates))
 
     def _plan_restarts(self, candidates: list[Bits]) -> list[int]:
         """The nodes to restart at, in a random order: those with a candidate not yet tried."""

@@ -12,13 +12,12 @@ def k2_search(score: LocalScore, rules: Rules, order: list[int]) -> list[Bits]:
     for done, node in enumerate(order):
         candidates = predecessors & rules.permitted[node]
         while parents[node].bit_count() < rules.max_parents and score.may_go_on(done, len(order)):
-            extensions = score.extensions(node, parents[node], members(candidates & ~parents[node]))
-            if not extensions:
+            others = members(candidates & ~parents[node])
+            if not others:
                 break
-            new_score, addition = extensions[0]
+            new_score, addition = score.best_extension(node, parents[node], others)
             if new_score < score.of(node, parents[node]) + score.negligible:
                 break
             parents[node] |= addition
         predecessors = plus(predecessors, node)
-        score.forget(node)
     return parents

@@ -1,15 +1,15 @@
 """Decomposable scores: a DAG's is the sum over its families, each a node with its parents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import e, log, pi
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sepset.base import _kernels
-from sepset.base.arrays import Vector
-from sepset.base.bitsets import Bits, as_flags, members, only
+from sepset.base.bitsets import Bits, members, only
 from sepset.base.clock import Clock
 from sepset.base.errors import InputError, listed
 from sepset.base.rounding import rounded
@@ -22,13 +22,13 @@ NEGLIGIBLE = 1e-4
 """Scores that differ by less are equal but for rounding."""
 NEGLIGIBLE_PER_ROW = 2e-14
 """Rounding grows with the scores, and past some billions of rows this is the larger bound."""
-RANKING_DECIMALS = 6
-"""Scores are rounded before they are ranked, so that a tie goes by name and not by rounding."""
-SCORES_IN_A_BATCH = 2**20
-"""Bounds the memory of one screening, to 8 MB of scores."""
 USUAL_ESS = 1.0
-WORK_PER_SCORE = 16
-"""In the units of `Budget`."""
+WORK_PER_SCORE = 4
+WORK_PER_LINEAR_SCORE = 0.25
+"""In the units of `Budget`. Regressions on single numbers are solved many at a time."""
+
+Family: TypeAlias = tuple[int, Bits]
+"""A node and a set of parents."""
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,6 @@ class Scoring:
         return replace(self, name=self.name or name)
 
 
-class Question(NamedTuple):
-    """Which of `among` would do most for the node, as one more parent?"""
-
-    node: int
-    parents: Bits
-    among: Bits
-
-
 class LocalScore:
     """The cached scores of families. Nodes are the table's varying columns, by index."""
 
@@ -64,7 +56,7 @@ class LocalScore:
         self.names = [column.name for column in self.columns]
         self.size = len(self.columns)
         self.clock = clock
-        self.evaluations = 0
+        self._charged = 0  # the evaluations that the budget knows of
         self._name = scoring.name or "auto"
         self._definition = SCORES[self._name]
         self._ess = scoring.ess or USUAL_ESS
@@ -80,16 +72,23 @@ class LocalScore:
         has_ordinal = any(column.ordered for column in self.columns)
         latent = has_ordinal and not self._definition.categorical_only
         self._encoded = as_numbers(self.columns, table) if latent else self.columns
-        self._kernel = _kernels.Scorer(
+        self.kernel = _kernels.Scorer(
             as_bitsets(self._encoded, table, threads),
             as_correlations(self.columns if continuous or latent else [], table, latent=latent),
             self._priors(),
             self._definition.uses_ess,
+            self._edge_penalty,
             threads,
         )
         # The score of a family with too many parents for its rows: finite, but below any real one.
-        self.impossible = self._kernel.impossible
+        self.impossible = self.kernel.impossible
         self.negligible = max(NEGLIGIBLE, NEGLIGIBLE_PER_ROW * table.sample_size)
+        is_linear = not any(column.levels for column in self._encoded)
+        self._work_per_score = WORK_PER_LINEAR_SCORE if is_linear else WORK_PER_SCORE
+
+    @property
+    def evaluations(self) -> int:
+        return self.kernel.evaluations
 
     def _chosen_edge_penalty(self, scoring: Scoring) -> float:
         if scoring.edge_penalty is not None:
@@ -124,17 +123,13 @@ class LocalScore:
         """The family's score, less the penalty for its edges."""
         cache = self._cache[node]
         if parents not in cache:
-            penalty = self._edge_penalty * parents.bit_count()
-            cache[parents] = self._kernel.score(node, members(parents)) - penalty
-            self._count(1)
+            cache[parents] = self.kernel.score(node, members(parents))
         return cache[parents]
-
-    def _count(self, evaluations: int) -> None:
-        self.evaluations += evaluations
-        self.clock.budget.spend_on_models(WORK_PER_SCORE * evaluations)
 
     def may_go_on(self, done: int = 0, total: int = 0) -> bool:
         """Show progress, and return whether both time and work are left."""
+        uncharged, self._charged = self.evaluations - self._charged, self.evaluations
+        self.clock.budget.spend_on_models(round(self._work_per_score * uncharged))
         unfinished = "the graph is the best so far, and a better one may exist"
         return self.clock.tick(done, total) and self.clock.budget.allows_more(unfinished)
 
@@ -142,51 +137,27 @@ class LocalScore:
         """The score of the DAG in which each node has these parents."""
         return sum(self.of(node, own) for node, own in enumerate(parents))
 
-    def forget(self, node: int) -> None:
-        """Free the cached scores of a node whose parents are final."""
-        self._cache[node].clear()
-
-    def extensions(self, node: int, parents: Bits, among: list[int]) -> list[tuple[float, Bits]]:
-        """The score with each one of `among` added, and the set of that one. Best first."""
-        cache = self._cache[node]
-        penalty = self._edge_penalty * (parents.bit_count() + 1)
-        additions = {v: only(v) for v in among}
-        unscored = [v for v in among if parents | additions[v] not in cache]
-        scores = self._kernel.extend(node, members(parents), unscored)
-        for v, score in zip(unscored, scores, strict=True):
-            cache[parents | additions[v]] = score - penalty
-        self._count(len(unscored))
-        scored = [(cache[parents | addition], addition) for addition in additions.values()]
-        return sorted(scored, reverse=True)
+    def best_extension(self, node: int, parents: Bits, among: list[int]) -> tuple[float, Bits]:
+        """The best score with one of `among` added, and the set of that one."""
+        scores = self.kernel.with_each(node, members(parents), among)
+        score, addition = max(zip(scores, among, strict=True))
+        return score, only(addition)
 
     def best_additions(
-        self, questions: Sequence[Question], most: int, least_gain: float
-    ) -> Iterator[list[int]]:
-        """For each question, the `most` best answers that gain over `least_gain`, best first.
+        self, families: Sequence[Family], permitted: NDArray[np.uint8], most: int, least_gain: float
+    ) -> list[list[int]]:
+        """For each family, the `most` best further parents that gain over `least_gain`, best first.
 
-        These scores are not kept: so many would swamp the cache.
+        Args:
+            permitted: A row for each node, with a bit for each that may be its parent.
         """
-        batch_size = SCORES_IN_A_BATCH // max(self.size, 1) + 1
-        for start in range(0, len(questions), batch_size):
-            batch = questions[start : start + batch_size]
-            if self.clock.tick(start, len(questions)):
-                scores = self._screen(batch)
-            else:
-                scores = np.full((len(batch), self.size), self.impossible)
-            rankings = np.argsort(-scores.round(RANKING_DECIMALS), kind="stable")[:, :most]
-            for question, row, ranking in zip(batch, scores, rankings.tolist(), strict=True):
-                present = self._kernel.score(question.node, members(question.parents))
-                threshold = max(present + least_gain + self._edge_penalty, self.impossible)
-                yield [v for v in ranking if row[v] > threshold]
-
-    def _screen(self, questions: Sequence[Question]) -> Vector:
-        """Questions × nodes: the unpenalised score with that node added, if it was asked about."""
-        nodes = [question.node for question in questions]
-        parents = [members(question.parents) for question in questions]
-        asked = np.stack([as_flags(q.among & ~q.parents, self.size) for q in questions])
-        scores = np.full(asked.shape, self.impossible)
-        self._kernel.screen(nodes, parents, asked, scores, self.clock.tick)
-        return scores
+        nodes = [node for node, _ in families]
+        parents = [members(own) for _, own in families]
+        before = self.evaluations
+        tick = self.clock.tick
+        found = self.kernel.best_additions(nodes, parents, permitted, most, least_gain, tick)
+        self._charged += self.evaluations - before  # even the sparsest table needs these
+        return found
 
     def describe(self, parents: Sequence[Bits]) -> ScoreReport:
         """What a report says about this DAG's score."""

@@ -1,6 +1,10 @@
 """Which parents a node may have: the knowledge and the limit on their number, as sets."""
 
 from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
 
 from sepset.base.bitsets import EMPTY, Bits, all_below, bits, is_subset, minus, plus
 from sepset.graph.knowledge import Knowledge
@@ -29,6 +33,13 @@ class Rules:
     def allow(self, node: int, parents: Bits) -> bool:
         """Whether the node may have all of these parents at once."""
         return parents.bit_count() <= self.max_parents and is_subset(parents, self.permitted[node])
+
+    @cached_property
+    def permitted_bits(self) -> NDArray[np.uint8]:
+        """`permitted` for the kernel: a row of bytes for each node."""
+        width = len(self.permitted) // 8 + 1
+        packed = b"".join(own.to_bytes(width, "little") for own in self.permitted)
+        return np.frombuffer(packed, np.uint8).reshape(-1, width)
 
 
 def _required_neighbours(index: dict[str, int], knowledge: Knowledge) -> list[Bits]:

@@ -1,0 +1,192 @@
+// An order of the nodes, in which each has its best parents from before it, and the moves on it.
+//
+// Candidates are mutual, so a move changes the choices only of the node and the candidates that
+// it passes. tests/reference/orders.py says the same in plain Python.
+#pragma once
+
+#include <optional>
+#include <random>
+
+#include "search/parents.hpp"
+
+// What the orders of one search share.
+struct SearchSpace {
+    std::deque<BestParents> best;
+    std::vector<Set> neighbours;  // each node's candidates, whether or not they may be its parents
+    double negligible;
+};
+
+class Order {
+public:
+    Set nodes;
+    std::minstd_rand random;
+
+    Order(SearchSpace& space, FamilyScorer& scorer, Set order)
+        : nodes(order), space(&space), place(order.size()), is_queued(order.size()) {
+        for (size_t i = 0; i < nodes.size(); ++i) place[nodes[i]] = i;
+        for (size_t node = 0; node < nodes.size(); ++node) choices.push_back(choose(scorer, node));
+    }
+
+    const Set& parents(int node) const { return choices[node].family->parents; }
+    bool is_settled() const { return queue.empty(); }
+
+    double gain_over(const Order& other) const {
+        double gain = 0;
+        for (size_t v = 0; v < nodes.size(); ++v) gain += score(v) - other.score(v);
+        return gain;
+    }
+
+    // Marks a node as one that may have a better place.
+    void enqueue(int node) {
+        if (!std::exchange(is_queued[node], true)) queue.push_back(node);
+    }
+
+    // Moves the next such node to its best place. Choosing at random among equally good places
+    // lets the search cross plateaus.
+    void reinsert_next(FamilyScorer& scorer) {
+        constexpr double tie = 0.01;  // of a negligible score, since such losses add up
+        const int node = queue.front();
+        const Set others = in_order(space->neighbours[node]);
+        const std::vector<double> scores = slot_scores(scorer, node, others);
+        const double good_enough = std::ranges::max(scores) - tie * space->negligible;
+        Set slots;
+        for (size_t i = 0; i < scores.size(); ++i) {
+            if (scores[i] >= good_enough) slots.push_back(i);
+        }
+        const size_t slot = slots[random() % slots.size()];
+        const size_t present = std::ranges::count_if(others, precedes(node));
+        auto place_without_node = [&](int v) { return place[v] - (place[v] > place[node]); };
+        const int first = slot ? place_without_node(others[slot - 1]) + 1 : 0;
+        const int last = slot < others.size() ? place_without_node(others[slot]) : nodes.size() - 1;
+        const Set changed = move(scorer, node, first + random() % (last - first + 1));
+        if (scores[slot] > scores[present] + space->negligible) {
+            for (int v : changed) enqueue(v);
+        }
+        queue.pop_front();
+        is_queued[node] = false;
+    }
+
+    // Puts a region first, back to front.
+    void reverse(FamilyScorer& scorer, const Set& region) {
+        const Set sorted = in_order(region);
+        for (int node : sorted) move(scorer, node, 0);
+        std::for_each(sorted.rbegin(), sorted.rend(), [&](int node) { enqueue(node); });
+    }
+
+    // Puts the later of two before the earlier, with the ancestors that it has between them.
+    void tuck(FamilyScorer& scorer, int early, int late) {
+        if (place[early] > place[late]) std::swap(early, late);
+        Set moving{late};
+        for (size_t i = 0; i < moving.size(); ++i) {
+            for (int v : parents(moving[i])) {
+                if (place[v] > place[early] && !std::ranges::count(moving, v)) moving.push_back(v);
+            }
+        }
+        for (int node : in_order(moving)) {
+            for (int v : move(scorer, node, place[early])) {
+                if (v != early && v != late) enqueue(v);
+            }
+        }
+        enqueue(early);  // last, or they would just move back
+        enqueue(late);
+    }
+
+    // This order, changed as little as it takes to allow the parents that `after` has in place of
+    // those of `before`. Nothing if they close a cycle.
+    std::optional<Order> grafted(FamilyScorer& scorer, const Order& before, const Order& after) const {
+        enum State : char { unseen, open, placed };
+        std::vector<State> states(nodes.size(), unseen);
+        Set sorted, stack(nodes.rbegin(), nodes.rend());
+        while (!stack.empty()) {
+            const int node = stack.back();
+            if (states[node] != unseen) {
+                if (std::exchange(states[node], placed) == open) sorted.push_back(node);
+                stack.pop_back();
+                continue;
+            }
+            states[node] = open;
+            const bool has_changed = after.parents(node) != before.parents(node);
+            for (int parent : (has_changed ? after : *this).parents(node)) {
+                if (states[parent] == open) return {};
+                if (states[parent] == unseen) stack.push_back(parent);
+            }
+        }
+        Order result = *this;
+        for (size_t i = 0; i < sorted.size(); ++i) {
+            if (result.nodes[i] != sorted[i]) result.move(scorer, sorted[i], i);
+        }
+        return result;
+    }
+
+private:
+    SearchSpace* space;
+    Set place;
+    std::vector<Choice> choices;
+    std::deque<int> queue;
+    std::vector<char> is_queued;
+
+    double score(int node) const { return choices[node].family->score; }
+
+    struct Precedes {
+        const int* place;
+        int limit;
+        int exception = -1;  // counts as being on the other side
+        bool operator()(int v) const { return (place[v] < limit) != (v == exception); }
+    };
+    Precedes precedes(int node, int exception = -1) const {
+        return {place.data(), place[node], exception};
+    }
+
+    Choice choose(FamilyScorer& scorer, int node, int exception = -1) const {
+        return space->best[node].choose(scorer, precedes(node, exception));
+    }
+
+    Set in_order(Set some) const {
+        std::ranges::sort(some, {}, [&](int v) { return place[v]; });
+        return some;
+    }
+
+    // The order's score, up to a constant, with the node behind the first i of `others`.
+    std::vector<double> slot_scores(FamilyScorer& scorer, int node, const Set& others) const {
+        Choice own = space->best[node].choose(scorer, Precedes{place.data(), 0});
+        double others_gain = 0;  // what those passed gain by not having the node as a predecessor
+        std::vector<double> scores{own.family->score};
+        scores.reserve(others.size() + 1);
+        for (int other : others) {
+            if (choices[other].depends_on.may_hold(node)) {
+                const double change = choose(scorer, other, node).family->score - score(other);
+                others_gain += place[node] < place[other] ? change : -change;
+            }
+            if (own.depends_on.may_hold(other)) {
+                own = space->best[node].choose(scorer, Precedes{place.data(), place[other] + 1});
+            }
+            scores.push_back(own.family->score + others_gain);
+        }
+        return scores;
+    }
+
+    // Returns the ends of the edges that came or went, some perhaps twice.
+    Set move(FamilyScorer& scorer, int node, int target) {
+        const int low = std::min(place[node], target), high = std::max(place[node], target);
+        const auto first = nodes.begin() + low, end = nodes.begin() + high + 1;
+        std::rotate(first, target == low ? end - 1 : first + 1, end);
+        for (int i = low; i <= high; ++i) place[nodes[i]] = i;
+        Set changed;
+        bool must_choose = false;
+        for (int other : space->neighbours[node]) {
+            if (place[other] < low || place[other] > high) continue;
+            if (choices[other].depends_on.may_hold(node)) choose_again(scorer, other, changed);
+            must_choose |= choices[node].depends_on.may_hold(other);
+        }
+        if (must_choose) choose_again(scorer, node, changed);
+        return changed;
+    }
+
+    void choose_again(FamilyScorer& scorer, int node, Set& changed) {
+        const Set& old = parents(node);
+        choices[node] = choose(scorer, node);
+        if (old == parents(node)) return;
+        changed.push_back(node);
+        std::ranges::set_symmetric_difference(old, parents(node), std::back_inserter(changed));
+    }
+};
