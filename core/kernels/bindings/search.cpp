@@ -25,8 +25,11 @@ public:
     }
 
     // Every node is yet to be reinserted.
-    Order start(const Set& nodes, uint32_t seed) {
-        Order order(space, workers[0], nodes);
+    Order start(const Set& nodes, uint32_t seed, nb::handle tick) {
+        Order order(space, nodes);
+        run_released(nodes.size(), workers.size(), tick,
+                     [&](size_t v, size_t w, auto&) { order.look_around(workers[w], v); });
+        order.choose_the_rest(workers[0]);
         order.random.seed(seed);
         for (int node : nodes) order.enqueue(node);
         return order;
@@ -66,7 +69,10 @@ void bind_search(nb::module_& module) {
     nb::class_<Order>(module, "Order")
         .def_ro("nodes", &Order::nodes)
         .def_prop_ro("is_settled", &Order::is_settled)
-        .def("parents", &Order::parents)
+        .def("parents",
+             [](const Order& self, int node) {
+                 return Set(self.parents(node).begin(), self.parents(node).end());
+             })
         .def("gain_over", &Order::gain_over);
     nb::class_<Orders>(module, "Orders")
         .def(nb::init<Scorer&, const std::vector<Set>&, size_t, double, bool, double>(),

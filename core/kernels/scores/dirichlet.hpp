@@ -1,47 +1,62 @@
 // The probability of a table of counts, when each of its rows has a Dirichlet prior.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
+#include "base/vectors.hpp"
 #include "counting/popcount.hpp"
 
 using PseudoCounts = std::vector<std::vector<double>>;  // for each prior, for each level
 
-// log Γ(a + n) - log Γ(a), for one a and many n.
+// A number for each prior. They are worked on together, as one vector.
+constexpr size_t most_priors = 8;
+struct alignas(64) ByPrior : std::array<double, most_priors> {};
+
+// log Γ(a + n) - log Γ(a), for one a of each prior and many n.
 class LogRising {
 public:
-    explicit LogRising(double a) : a(a) {
-        for (Count n = 0; n < tabulated; ++n) table[n + 1] = table[n] + std::log(a + n);
-        offset = table[tabulated] - stirling(a + tabulated);
+    explicit LogRising(ByPrior a) : a(a) {
+        for (size_t p = 0; p < most_priors; ++p) {
+            for (Count n = 0; n < tabulated; ++n) table[n + 1][p] = table[n][p] + std::log(a[p] + n);
+            offset[p] = table[tabulated][p] - stirling(a[p] + tabulated);
+        }
     }
 
-    double operator()(Count n) const {
-        return n <= tabulated ? table[n] : offset + stirling(a + n);
+    void add_to(ByPrior& sum, double sign, Count n) const {
+        if (n > tabulated) return add_series(sum, sign, n);
+        add_scaled(sum.data(), sign, table[n].data(), most_priors);
     }
 
     // For a sum of weights, which need not be whole. Γ(x + 1) = x Γ(x) lifts a small one to where
     // the series is exact.
-    double operator()(double n) const {
-        if (n <= tabulated && n == std::floor(n)) return table[Count(n)];
-        double lift = 0;
-        for (; n < tabulated; ++n) lift += std::log(a + n);
-        return offset + stirling(a + n) - lift;
+    void add_to(ByPrior& sum, double sign, double n) const {
+        if (n <= tabulated && n == std::floor(n)) return add_to(sum, sign, Count(n));
+        for (; n < tabulated; ++n) {
+            for (size_t p = 0; p < most_priors; ++p) sum[p] -= sign * std::log(a[p] + n);
+        }
+        add_series(sum, sign, n);
     }
 
 private:
     static constexpr Count tabulated = 30;  // from here on, Stirling's series is as exact
-    double a, offset;
-    std::array<double, tabulated + 1> table{};
+    ByPrior a, offset;
+    std::array<ByPrior, tabulated + 1> table{};
+
+    void add_series(ByPrior& sum, double sign, double n) const {
+#pragma omp simd
+        for (size_t p = 0; p < most_priors; ++p) sum[p] += sign * (offset[p] + stirling(a[p] + n));
+    }
 
     // log Γ(x), without its constant, which cancels.
     static double stirling(double x) {
         const double u = 1 / x;
-        return (x - 0.5) * std::log(x) - x + u * (1. / 12 - u * u * (1. / 360 - u * u / 1260));
+        const double tail = u * (1. / 12 - u * u * (1. / 360 - u * u * (1. / 1260)));
+        return (x - 0.5) * vector_log(x) - x + tail;
     }
 };
 
@@ -50,34 +65,40 @@ private:
 // Γ(Σ a) / Γ(Σ a + Σ n) × Π Γ(a + n) / Γ(a).
 class DirichletMixture {
 public:
-    DirichletMixture(const PseudoCounts& priors, double divisor) : log_evidences(priors.size()) {
-        for (const auto& prior : priors) {
-            for (double count : prior) terms.emplace_back(count / divisor);
-            terms.emplace_back(std::reduce(prior.begin(), prior.end()) / divisor);
+    DirichletMixture(const PseudoCounts& priors, double divisor) : count(priors.size()) {
+        if (count > most_priors) throw std::length_error("too many priors");
+        ByPrior totals{}, pseudo_counts;
+        for (size_t level = 0; level < priors[0].size(); ++level) {
+            for (size_t p = 0; p < most_priors; ++p) {
+                totals[p] += pseudo_counts[p] = priors[p % count][level] / divisor;
+            }
+            terms.emplace_back(pseudo_counts);
         }
+        terms.emplace_back(totals);
     }
 
+    // Rows are rounded to a grid on which sums are exact, so their order does not matter.
     template <class Number>
     void add(std::span<const Number> cells, Number size) {
-        const LogRising* term = terms.data();
-        for (double& log_evidence : log_evidences) {
-            double row = 0;
-            for (size_t level = 0; level < cells.size(); ++level) row += term[level](cells[level]);
-            log_evidence += row - term[cells.size()](size);
-            term += cells.size() + 1;
-        }
+        constexpr double onto_grid = 0x1.8p26;
+        ByPrior row{};
+        for (size_t level = 0; level < cells.size(); ++level) terms[level].add_to(row, 1, cells[level]);
+        terms.back().add_to(row, -1, size);
+#pragma omp simd
+        for (size_t p = 0; p < most_priors; ++p) log_evidences[p] += (row[p] + onto_grid) - onto_grid;
     }
 
     // The log of the mean evidence for the rows added. The next row starts a new table.
     double take_log_evidence() {
-        const double largest = std::ranges::max(log_evidences);
+        const double largest = *std::max_element(log_evidences.begin(), log_evidences.begin() + count);
         double sum = 0;
-        for (double log_evidence : log_evidences) sum += std::exp(log_evidence - largest);
-        std::ranges::fill(log_evidences, 0);
-        return largest + std::log(sum / log_evidences.size());
+        for (size_t p = 0; p < count; ++p) sum += std::exp(log_evidences[p] - largest);
+        log_evidences = {};
+        return largest + std::log(sum / count);
     }
 
 private:
-    std::vector<LogRising> terms;  // for each prior: one for each level, then one for their sum
-    std::vector<double> log_evidences;
+    size_t count;
+    std::vector<LogRising> terms;  // one for each level, then one for their sum
+    ByPrior log_evidences{};
 };

@@ -8,6 +8,7 @@
 #include "linear/neighbours.hpp"
 #include "linear/residuals.hpp"
 #include "scores/dirichlet.hpp"
+#include "scores/memo.hpp"
 
 struct Priors {
     std::vector<PseudoCounts> of_child;  // if there are none, counts are scored by BIC
@@ -85,7 +86,8 @@ private:
                 continuous.push_back(parent);
             }
         }
-        double total = categorical_score(child, given);
+        auto count = [&] { return categorical_score(child, given); };
+        double total = rows < most_rows_for_memo ? memo.recall(child, given, count) : count();
         if (total == impossible) return impossible;
         for (int parent : continuous) {
             const double without = gaussian_score(parent, given);
@@ -98,6 +100,7 @@ private:
         return total;
     }
 
+    static constexpr double most_rows_for_memo = 1e7;  // beyond, the parents' order shows in rounding
     static constexpr double most_cells = 1 << 20;  // bounds a thread's memory for counts
     // A family with no more parents or settings than these is scored however few the rows are.
     static constexpr size_t few_parents = 2;
@@ -109,6 +112,7 @@ private:
     bool is_linear;  // each variable is one column of numbers
     Set given, continuous, family;
     std::vector<double> scores;
+    ScoreMemo memo;
     NeighbouringFits fits;
     FamilyCounts counts;
     WeightedTables weighted;
@@ -125,21 +129,21 @@ private:
 
     // The log evidence under the child's priors. Without any it is BIC:
     // Σ n log(n / its setting's total) - log(rows) / 2 × parameters.
-    double categorical_score(int child, const Set& parents) {
+    FOR_EACH_CPU double categorical_score(int child, const Set& parents) {
         const int width = levels(child);
-        double settings = 1, total = 0;
+        double settings = 1;
         for (int parent : parents) settings *= levels(parent);
         // With a setting for each row, a repeated row would look like a law.
         const bool is_too_fine =
             parents.size() > few_parents && settings > std::max(rows, few_settings);
         if (is_too_fine || settings * width > most_cells) return impossible;
         if (priors.of_child.empty()) {
+            int64_t log_likelihood = 0;
             for_each_setting(child, parents, [&](auto cells, auto size) {
-                int64_t log_likelihood = -codes.n_log_n(size);
+                log_likelihood -= codes.n_log_n(size);
                 for (auto n : cells) log_likelihood += codes.n_log_n(n);
-                total += codes.unit * log_likelihood;
             });
-            return total - penalty_per_parameter * settings * (width - 1);
+            return codes.unit * log_likelihood - penalty_per_parameter * settings * (width - 1);
         }
         const double divisor = priors.divided ? settings : 1;
         auto entry = mixtures.try_emplace({child, divisor}, priors.of_child[child], divisor).first;

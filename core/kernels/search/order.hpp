@@ -4,6 +4,7 @@
 // it passes. tests/reference/orders.py says the same in plain Python.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <random>
 
@@ -21,13 +22,34 @@ public:
     Set nodes;
     std::minstd_rand random;
 
-    Order(SearchSpace& space, FamilyScorer& scorer, Set order)
-        : nodes(order), space(&space), place(order.size()), is_queued(order.size()) {
+    // It has no parents yet.
+    Order(SearchSpace& space, Set order)
+        : nodes(order),
+          space(&space),
+          place(order.size()),
+          choices(order.size()),
+          is_queued(order.size()) {
         for (size_t i = 0; i < nodes.size(); ++i) place[nodes[i]] = i;
-        for (size_t node = 0; node < nodes.size(); ++node) choices.push_back(choose(scorer, node));
     }
 
-    const Set& parents(int node) const { return choices[node].family->parents; }
+    // Chooses the node's parents, and has its tree score what the first moves will ask of it.
+    // Nodes can do this at the same time, which moves cannot.
+    void look_around(FamilyScorer& scorer, int node) {
+        choices[node] = choose(scorer, node);
+        for (int other : space->neighbours[node]) {
+            if (choices[node].depends_on.may_hold(other)) choose(scorer, node, other);
+            space->best[node].choose(scorer, Precedes{place.data(), place[other] + 1});
+        }
+    }
+
+    // For the nodes that had no time to look around.
+    void choose_the_rest(FamilyScorer& scorer) {
+        for (int node : nodes) {
+            if (!choices[node].family) choices[node] = choose(scorer, node);
+        }
+    }
+
+    std::span<const int> parents(int node) const { return choices[node].family->parents; }
     bool is_settled() const { return queue.empty(); }
 
     double gain_over(const Order& other) const {
@@ -105,7 +127,7 @@ public:
                 continue;
             }
             states[node] = open;
-            const bool has_changed = after.parents(node) != before.parents(node);
+            const bool has_changed = !std::ranges::equal(after.parents(node), before.parents(node));
             for (int parent : (has_changed ? after : *this).parents(node)) {
                 if (states[parent] == open) return {};
                 if (states[parent] == unseen) stack.push_back(parent);
@@ -183,9 +205,9 @@ private:
     }
 
     void choose_again(FamilyScorer& scorer, int node, Set& changed) {
-        const Set& old = parents(node);
+        const auto old = parents(node);
         choices[node] = choose(scorer, node);
-        if (old == parents(node)) return;
+        if (std::ranges::equal(old, parents(node))) return;
         changed.push_back(node);
         std::ranges::set_symmetric_difference(old, parents(node), std::back_inserter(changed));
     }

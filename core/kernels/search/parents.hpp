@@ -7,15 +7,15 @@
 
 #include <atomic>
 #include <bitset>
-#include <deque>
 #include <map>
+#include <memory_resource>
 #include <mutex>
 
 #include "scores/family.hpp"
 
 struct Family {
     double score;
-    Set parents;  // sorted
+    std::span<const int> parents;  // sorted
 };
 
 // Holds the nodes that were put in, and in a large graph some others.
@@ -73,25 +73,43 @@ private:
         Branch* next;  // null until it is first taken
     };
     struct Branch {
-        Set parents;  // as they were added, the required ones first
-        size_t required;
+        std::span<const int> parents;  // as they were added, the required ones first
+        int required;
+        bool is_legal;
         double score;
-        Branch* best;             // of those on the way here, this one included
-        std::vector<Step> steps;  // best first
-        size_t ranked = 0;        // how many of the candidates have been considered for `steps`
-        const Family* shrunk = nullptr;
-        bool is_legal = true;
+        Branch* best;           // of those on the way here, this one included
+        std::span<Step> steps;  // best first
+        size_t ranked;          // how many of the candidates have been considered for `steps`
+        const Family* shrunk;
     };
 
     int node;
     Set required;  // the other ends of its required edges
     ParentRules rules;
-    std::mutex mutex;  // for all writing. What is finished is published atomically, and read freely.
-    std::deque<Branch> branches;
-    std::deque<Family> families;
+    Branch* plain_root = nullptr;
+
+    // All writing is under this lock. What is finished is published atomically, and read freely.
+    alignas(64) std::mutex mutex;
+    std::pmr::monotonic_buffer_resource memory;
     std::map<Set, Branch*> roots;  // by the required predecessors
     std::map<const Branch*, std::vector<Family>> subsets;
-    Branch* plain_root = nullptr;
+    Set parents, additions;
+    std::vector<Step> steps;
+
+    template <class Item>
+    Item* kept(Item item) {
+        return std::pmr::polymorphic_allocator<>(&memory).new_object<Item>(item);
+    }
+
+    template <class Item>
+    std::span<Item> kept(const std::vector<Item>& items) {
+        Item* first = std::pmr::polymorphic_allocator<Item>(&memory).allocate(items.size());
+        return {first, std::uninitialized_copy(items.begin(), items.end(), first)};
+    }
+
+    void load_parents(const Branch& branch) {
+        parents.assign(branch.parents.begin(), branch.parents.end());
+    }
 
     // Returns a value that is computed once, by the first thread to want it.
     template <class Pointer>
@@ -105,21 +123,21 @@ private:
 
     Branch& root(FamilyScorer& scorer, auto precedes) {
         if (required.empty()) return *once(plain_root, [&] { return new_root(scorer, {}); });
-        Set parents;
-        std::ranges::copy_if(required, std::back_inserter(parents), precedes);
+        Set given;
+        std::ranges::copy_if(required, std::back_inserter(given), precedes);
         std::lock_guard lock(mutex);
-        if (!roots.contains(parents)) roots[parents] = new_root(scorer, parents);
-        return *roots[parents];
+        if (!roots.contains(given)) roots[given] = new_root(scorer, given);
+        return *roots[given];
     }
 
     // An illegal one is worse for each parent, so that the search has a slope to climb out by.
-    Branch* new_root(FamilyScorer& scorer, const Set& parents) {
-        Branch& root = branches.emplace_back(Branch{parents, parents.size()});
+    Branch* new_root(FamilyScorer& scorer, const Set& given) {
         auto is_candidate = [&](int v) { return std::ranges::count(candidates, v) > 0; };
-        root.is_legal =
-            parents.size() <= rules.most_parents && std::ranges::all_of(parents, is_candidate);
-        root.score = root.is_legal ? scorer.score(node, parents) : scorer.impossible * parents.size();
-        return root.best = &root;
+        const bool is_legal =
+            given.size() <= rules.most_parents && std::ranges::all_of(given, is_candidate);
+        const double score = is_legal ? scorer.score(node, given) : scorer.impossible * given.size();
+        Branch* root = kept(Branch{kept(given), int(given.size()), is_legal, score});
+        return root->best = root;
     }
 
     Step* first_open_step(FamilyScorer& scorer, Branch& branch, auto precedes, NodeFilter& seen) {
@@ -140,51 +158,55 @@ private:
     // Lists the additions that raise the score, or may do so one step later.
     void rank(FamilyScorer& scorer, Branch& branch) {
         std::lock_guard lock(mutex);
-        thread_local Set additions;
+        load_parents(branch);
         additions.clear();
         for (size_t i = branch.ranked; i < candidates.size() && may_grow(branch); ++i) {
-            if (!std::ranges::count(branch.parents, candidates[i])) additions.push_back(candidates[i]);
+            if (!std::ranges::count(parents, candidates[i])) additions.push_back(candidates[i]);
         }
         if (!additions.empty()) {
-            const auto& scores = scorer.with_each(node, branch.parents, additions);
+            const auto& scores = scorer.with_each(node, parents, additions);
             const double least = branch.best->score - (branch.best == &branch) * rules.largest_dip;
-            auto is_worthwhile = [&](double score) { return score > least; };
-            branch.steps.reserve(branch.steps.size() + std::ranges::count_if(scores, is_worthwhile));
+            steps.assign(branch.steps.begin(), branch.steps.end());
             for (size_t i = 0; i < additions.size(); ++i) {
-                if (is_worthwhile(scores[i])) branch.steps.push_back({scores[i], additions[i]});
+                if (scores[i] > least) steps.push_back({scores[i], additions[i]});
             }
-            std::ranges::sort(branch.steps, [](const Step& a, const Step& b) {
-                return std::tie(a.score, a.addition) > std::tie(b.score, b.addition);
+            std::ranges::sort(steps, [](const Step& a, const Step& b) {
+                return a.score != b.score ? a.score > b.score : a.addition > b.addition;
             });
+            branch.steps = kept(steps);
         }
-        std::atomic_ref(branch.ranked).store(candidates.size());
+        std::atomic_ref(branch.ranked).store(candidates.size(), std::memory_order_release);
     }
 
     Branch& follow(const Branch& from, Step& step) {
         return *once(step.next, [&] {
-            Branch& next = branches.emplace_back(Branch{{}, from.required, step.score, from.best});
-            next.parents.reserve(from.parents.size() + 1);
-            next.parents.assign(from.parents.begin(), from.parents.end());
-            next.parents.push_back(step.addition);
-            if (step.score > from.best->score) next.best = &next;
-            return &next;
+            load_parents(from);
+            parents.push_back(step.addition);
+            Branch* next = kept(Branch{kept(parents), from.required, true, step.score, from.best});
+            if (step.score > from.best->score) next->best = next;
+            return next;
         });
     }
 
     // Drops the parents that later ones made useless, the most useless first.
     const Family& shrunk(FamilyScorer& scorer, Branch& branch) {
         return *once(branch.shrunk, [&] {
-            Family family{branch.score, branch.parents};
-            while (family.parents.size() > std::max<size_t>(branch.required, 1)) {
-                const auto& scores = scorer.without_each(node, family.parents);
+            load_parents(branch);
+            double score = branch.score;
+            while (int(parents.size()) > std::max(branch.required, 1)) {
+                const auto& scores = scorer.without_each(node, parents);
                 const auto best = std::max_element(scores.begin() + branch.required, scores.end());
-                if (*best <= family.score) break;
-                family.score = *best;
-                family.parents.erase(family.parents.begin() + (best - scores.begin()));
+                if (*best <= score) break;
+                score = *best;
+                parents.erase(parents.begin() + (best - scores.begin()));
             }
-            std::ranges::sort(family.parents);
-            return &families.emplace_back(std::move(family));
+            return kept(family_of(score));
         });
+    }
+
+    Family family_of(double score) {
+        std::ranges::sort(parents);
+        return {score, kept(parents)};
     }
 
     const Family& best_subset(FamilyScorer& scorer, const Branch& root, auto precedes) {
@@ -195,13 +217,12 @@ private:
             for (int addition : root.is_legal ? candidates : Set{}) {
                 if (std::ranges::count(root.parents, addition)) continue;
                 for (size_t i = 0, before = all.size(); i < before; ++i) {
-                    Set parents = all[i].parents;
-                    if (parents.size() >= rules.most_parents) continue;
+                    if (all[i].parents.size() >= rules.most_parents) continue;
+                    parents.assign(all[i].parents.begin(), all[i].parents.end());
                     parents.push_back(addition);
-                    all.push_back({scorer.score(node, parents), parents});
+                    all.push_back(family_of(scorer.score(node, parents)));
                 }
             }
-            for (Family& family : all) std::ranges::sort(family.parents);
             std::ranges::stable_sort(all, std::greater{}, &Family::score);
         }
         return *std::ranges::find_if(

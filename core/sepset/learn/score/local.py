@@ -83,8 +83,8 @@ class LocalScore:
         # The score of a family with too many parents for its rows: finite, but below any real one.
         self.impossible = self.kernel.impossible
         self.negligible = max(NEGLIGIBLE, NEGLIGIBLE_PER_ROW * table.sample_size)
-        is_linear = not any(column.levels for column in self._encoded)
-        self._work_per_score = WORK_PER_LINEAR_SCORE if is_linear else WORK_PER_SCORE
+        self.is_linear = not any(column.levels for column in self._encoded)
+        self._work_per_score = WORK_PER_LINEAR_SCORE if self.is_linear else WORK_PER_SCORE
 
     @property
     def evaluations(self) -> int:

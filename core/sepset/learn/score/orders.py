@@ -16,7 +16,8 @@ from sepset.learn.score.rules import Rules
 FEW_VARIABLES = 8
 """With so few in all, a node has at most 128 sets of parents, and every one is tried."""
 LARGEST_DIP = 10
-"""How far a family's score may fall for one step: some parents help only together."""
+"""How far a family's score may fall for one step: some categories help only together.
+Numbers have no such interactions in a linear score, which gets no dip."""
 CHANCE_OF_ANOTHER_TUCK = 0.5
 """So a restart's random walk reverses two edges, on average."""
 NODES_REVERSED = 3
@@ -46,7 +47,7 @@ class OrderSearch:
             score.kernel,
             [members(own) for own in rules.required],
             rules.max_parents,
-            LARGEST_DIP,
+            0 if score.is_linear else LARGEST_DIP,
             score.size <= FEW_VARIABLES,
             score.negligible,
         )
@@ -62,7 +63,7 @@ class OrderSearch:
 
     def run(self, nodes: list[int], restarts: list[int]) -> tuple[list[int], list[Bits]]:
         """Climb from this order, and restart at each of these nodes. Gives order and parents."""
-        order = self._kernel.start(nodes, self._rng.getrandbits(SEED_BITS))
+        order = self._kernel.start(nodes, self._rng.getrandbits(SEED_BITS), self._in_time)
         while not order.is_settled and self._score.may_go_on():
             self._kernel.reinsert(order, MOVES_BETWEEN_TICKS)
         at_once = max(FEWEST_AT_ONCE, len(nodes) // NODES_PER_RESTART)
@@ -72,10 +73,13 @@ class OrderSearch:
             order = self._restart(order, restarts[done : done + at_once])
         return order.nodes, [bits(order.parents(node)) for node in range(len(nodes))]
 
+    def _in_time(self, done: int, total: int) -> bool:
+        return self._score.clock.tick()
+
     def _restart(self, start: _kernels.Order, nodes: list[int]) -> _kernels.Order:
         """Perturb the order at each node and climb. Keep the changes that lose nothing."""
         perturbations = [self._perturbation(start, node) for node in nodes]
-        found = self._kernel.restart(start, perturbations, lambda *_: self._score.clock.tick())
+        found = self._kernel.restart(start, perturbations, self._in_time)
         least_gain = -self._score.negligible
         kept = [order for order in found if order.gain_over(start) >= least_gain]
         best, *others = sorted(kept, key=start.gain_over) or [start]
