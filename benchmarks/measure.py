@@ -6,13 +6,14 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import sepset
 from workloads import Workload
 
 HERE = Path(__file__).parent
-REPEATS, REPEAT_SECONDS = 5, 6  # the best of up to so many runs, while they have taken less
+REPEATS, REPEAT_SECONDS = 5, 2  # the best of up to so many runs, while they have taken less
 ONLY_READ = "import sys, numpy, pyarrow.csv; pyarrow.csv.read_csv(sys.argv[1])"
 """The floor under a whole command: what a process takes that only imports and reads."""
 MARKOV = ("mn-", "glmnet", "glassoFast")
@@ -25,6 +26,20 @@ class Bench:
     peers_python: str
     rscripts: dict[str, str]  # by peer
     time_limit: float
+
+    def over_seeds(self, contender: str, samples: list[Workload]) -> Figures:
+        """The SHD is summed, the memory is the largest, and the other figures are means."""
+        runs = []
+        for sample in samples:
+            runs.append(self.best_of(contender, sample))
+            if "failure" in runs[-1]:
+                return runs[-1]
+        combine: dict[str, Any] = {"shd": sum, "memory": max, "is_floor": all}
+        return {
+            key: combine.get(key, fmean)([run[key] for run in runs])
+            for key, value in runs[0].items()
+            if value is not None
+        }
 
     def best_of(self, contender: str, workload: Workload) -> Figures:
         runs = [self._run(contender, workload)]

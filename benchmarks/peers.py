@@ -15,6 +15,7 @@ from typing import Any
 import pandas as pd
 
 ALPHA = 0.01
+BIC_PENALTY = 2.0  # what the authors of both FLOP and XGES advise
 TAIL, ARROW, CIRCLE = 1, 2, 3
 TYPES = {
     (TAIL, ARROW): "directed",
@@ -73,6 +74,27 @@ def causal_learn(learner: str, frame: pd.DataFrame, categorical: bool) -> Run:
     return learn, edges
 
 
+def flop(restarts: str, frame: pd.DataFrame, _: bool) -> Run:
+    learn = import_module("flopsearch").flop
+
+    def edges(matrix: Any) -> Edges:
+        """1 is an arrow from the row to the column, and 2 an undirected edge."""
+        return edges_of(TAIL * (matrix > 0) + ARROW * (matrix.T == 1), list(frame))
+
+    return lambda: learn(frame.to_numpy(), BIC_PENALTY, restarts=int(restarts)), edges
+
+
+def xges(_: str, frame: pd.DataFrame, __: bool) -> Run:
+    learner = import_module("xges").XGES
+    learner(BIC_PENALTY).fit(frame.iloc[:, :5].to_numpy())  # numba compiles, untimed
+
+    def edges(pattern: Any) -> Edges:
+        joined = pattern.to_adjacency_matrix() > 0
+        return edges_of(TAIL * joined + ARROW * (joined.T & ~joined), list(frame))
+
+    return lambda: learner(BIC_PENALTY).fit(frame.to_numpy()), edges
+
+
 def as_numbers(frame: pd.DataFrame, categorical: bool) -> Any:
     return (frame.apply(lambda column: column.cat.codes) if categorical else frame).to_numpy()
 
@@ -81,6 +103,7 @@ def main(peer: str, learner: str, data: str, graph: str) -> None:
     categorical = pd.read_csv(data, nrows=50, keep_default_na=False).dtypes.iloc[0].kind != "f"
     frame = pd.read_csv(data, dtype="category" if categorical else None, keep_default_na=False)
     peers = {"pybnesian": pybnesian, "andrey-core": andrey_core, "causal-learn": causal_learn}
+    peers |= {"flop": flop, "xges": xges}
     learn, edges = peers[peer](learner, frame, categorical)
     started = time.perf_counter()
     found = learn()

@@ -12,7 +12,7 @@ COLUMNS = {
     "learn": ("Learning, s", ".3g"),
     "whole": ("Whole, s", ".3g"),
     "memory": ("Peak, MB", ",.0f"),
-    "tests": ("Tests", ","),
+    "tests": ("Tests", ",.0f"),
     "shd": ("SHD", ""),
     "f1": ("F1", ".3f"),
 }

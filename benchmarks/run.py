@@ -21,7 +21,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--networks", type=Path, help="a folder of BIF files; pgmpy's by default")
     parser.add_argument("--workloads", nargs="+", help="in place of each suite's own")
     parser.add_argument("--skip", nargs="+", default=[], help="tools to leave out")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seeds", "--seed", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--time-limit", type=int, default=120, help="seconds for each run")
     parser.add_argument("--folder", type=Path, default=Path("build/bench"))
     parser.add_argument("--peers", type=Path, default=Path("build/peers"), help="their virtualenv")
@@ -48,10 +48,10 @@ def main(options: argparse.Namespace) -> None:
         suite = SUITES[name]
         results: Results = {}
         for title in options.workloads or suite.workloads.split():
-            workload = sampled(title, options.seed, networks, folder)
+            samples = [sampled(title, seed, networks, folder) for seed in options.seeds]
             print(f"{name}: {title}", file=sys.stderr)
             contenders = (c for c in suite.contenders if c.split()[0] not in options.skip)
-            results[title] = {c: bench.best_of(c, workload) for c in contenders}
+            results[title] = {c: bench.over_seeds(c, samples) for c in contenders}
         (folder / f"{name}.json").write_text(json.dumps(results, indent=1))
         print(f"\n### {name}\n", *table(results), sep="\n", flush=True)
         if name == "pc":

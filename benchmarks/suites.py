@@ -38,7 +38,12 @@ SUITES = {
         ["sepset mn-l1", "sepset mn-indep", "sepset mn-greedy"],
     ),
     "hybrid": Suite(SIX, SCORED),
-    "hybrid-more": Suite(
-        "gauss-100_5000 gauss-50-8_1000 alarm_500 hailfinder_5000 mildew_5000 munin1_5000", SCORED
+    "hybrid-gaussian": Suite(
+        "gauss-100_5000 gauss-100-8_1000 gauss-60-12_1000",
+        ["sepset hybrid", "flop 20", "xges xges"],
     ),
+    "hybrid-columns": Suite("gauss-250_2000 gauss-500_2000 gauss-1000_2000", ["sepset hybrid"]),
+    # No default was chosen on these networks.
+    "hybrid-apart": Suite("munin1_5000 pathfinder_5000 survey_5000 earthquake_5000", SCORED),
+    "hybrid-more": Suite("alarm_500 hailfinder_5000 mildew_5000 barley_5000", SCORED),
 }

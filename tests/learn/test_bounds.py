@@ -25,13 +25,14 @@ def measures():
 def test_a_bounded_run_says_so_and_is_the_same_for_any_jobs(measures, name):
     table = (measures > 0).astype(int) if name == "mn_greedy" else measures
     learner = getattr(sepset, name)
-    result = learner(table, effort=SMALL / 10, jobs=1)
+    effort = SMALL / (1000 if name == "k2" else 10)
+    result = learner(table, effort=effort, jobs=1)
     assert result.report["bounded"]
     assert not result.partial
     assert "--effort" in result.report["warnings"][-1]
     if name != "k2":  # whose order is that of the columns
         table = table[table.columns[::-1]]
-    other = learner(table, effort=SMALL / 10, jobs=2)
+    other = learner(table, effort=effort, jobs=2)
     assert {frozenset(ends) for ends in other.graph.pairs()} == {
         frozenset(ends) for ends in result.graph.pairs()
     }

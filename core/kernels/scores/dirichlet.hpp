@@ -20,7 +20,7 @@ struct alignas(64) ByPrior : std::array<double, most_priors> {};
 // log Γ(a + n) - log Γ(a), for one a of each prior and many n.
 class LogRising {
 public:
-    explicit LogRising(ByPrior a) : a(a) {
+    explicit LogRising(const ByPrior& a) : a(a) {
         for (size_t p = 0; p < most_priors; ++p) {
             for (Count n = 0; n < tabulated; ++n) table[n + 1][p] = table[n][p] + std::log(a[p] + n);
             offset[p] = table[tabulated][p] - stirling(a[p] + tabulated);
@@ -80,7 +80,7 @@ public:
     // Rows are rounded to a grid on which sums are exact, so their order does not matter.
     template <class Number>
     void add(std::span<const Number> cells, Number size) {
-        constexpr double onto_grid = 0x1.8p26;
+        constexpr double onto_grid = 0x1.8p22;
         ByPrior row{};
         for (size_t level = 0; level < cells.size(); ++level) terms[level].add_to(row, 1, cells[level]);
         terms.back().add_to(row, -1, size);

@@ -100,7 +100,7 @@ private:
         return total;
     }
 
-    static constexpr double most_rows_for_memo = 1e7;  // beyond, the parents' order shows in rounding
+    static constexpr double most_rows_for_memo = 4e5;  // beyond, the parents' order shows in rounding
     static constexpr double most_cells = 1 << 20;  // bounds a thread's memory for counts
     // A family with no more parents or settings than these is scored however few the rows are.
     static constexpr size_t few_parents = 2;

@@ -187,7 +187,7 @@ private:
         return scores;
     }
 
-    // Returns the ends of the edges that came or went, some perhaps twice.
+    // Returns the ends of the edges that came or went, sorted.
     Set move(FamilyScorer& scorer, int node, int target) {
         const int low = std::min(place[node], target), high = std::max(place[node], target);
         const auto first = nodes.begin() + low, end = nodes.begin() + high + 1;
@@ -201,6 +201,7 @@ private:
             must_choose |= choices[node].depends_on.may_hold(other);
         }
         if (must_choose) choose_again(scorer, node, changed);
+        std::ranges::sort(changed);
         return changed;
     }
 

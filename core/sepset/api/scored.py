@@ -62,7 +62,9 @@ class HybridOptions(ScoreOptions):
     candidates: int = option(
         "Candidate parents to pick by association.", default=5, least=1, metavar="K"
     )
-    restarts: int = option("Local restarts at each node, a round.", default=2, least=0)
+    restarts: int = option(
+        "Local restarts at each node, a round. More buy a better search.", default=2, least=0
+    )
 
 
 @option_group()

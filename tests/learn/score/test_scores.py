@@ -16,7 +16,7 @@ from sepset.api.options.shared import TableOptions
 from sepset.base import _kernels
 from sepset.base.bitsets import bits, members
 from sepset.base.clock import Clock
-from sepset.learn.score.local import LocalScore, Question, Scoring
+from sepset.learn.score.local import LocalScore, Scoring
 from sepset.learn.score.registry import SCORES, ScoreDefinition
 
 names = st.sampled_from(["auto", "bdeu", "bic", "k2"])
@@ -61,11 +61,11 @@ def test_counted_scores_equal_their_closed_forms(monkeypatch, seed, name, rows, 
         node, *others = rng.permutation(6).tolist()
         parents, rest = bits(others[:size]), others[size:]
         assert score.of(node, parents) == pytest.approx(expected(node, parents), abs=1e-6)
-        ranked = score.extensions(node, parents, rest)
-        for value, addition in ranked:
-            assert value == pytest.approx(expected(node, parents | addition), abs=1e-6)
-        best = next(score.best_additions([Question(node, parents, bits(rest))], 2, -1e9))
-        possible = [value for value, _ in ranked if value > score.impossible][:2]
+        values = score.kernel.with_each(node, members(parents), rest)
+        assert values == pytest.approx([expected(node, parents | 1 << v) for v in rest], abs=1e-6)
+        permitted = np.full((score.size, 1), bits(rest), np.uint8)
+        [best] = score.best_additions([(node, parents)], permitted, 2, -1e9)
+        possible = sorted((value for value in values if value > score.impossible), reverse=True)[:2]
         assert [score.of(node, parents | 1 << v) for v in best] == pytest.approx(possible)
 
 

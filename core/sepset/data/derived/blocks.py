@@ -1,6 +1,7 @@
 """Where to look for sums: sets of columns that have more complete rows than columns."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +26,8 @@ def suspect_blocks(columns: Block) -> Iterator[Block]:
     is_narrow = len(columns) <= WIDEST_BLOCK
     if is_narrow:
         block = _most_complete(columns)
-        if len(block) > 1 and _may_hold_a_sum(block):
-            yield block
+        if len(block) > 1 and len(suspects := _suspects(block)) > 1:
+            yield suspects
         if len(block) == len(columns):
             return
     has_gaps = any(each.column.has_gaps for each in columns)
@@ -57,17 +58,21 @@ def _most_complete(columns: Block) -> Block:
     return sorted(block, key=lambda each: each.name)
 
 
-def _may_hold_a_sum(block: Block) -> bool:
-    """What holds in all rows holds in a few."""
+def _suspects(block: Block) -> Block:
+    """The columns that may be in a sum. What holds in all rows holds in a few."""
     rows = scattered_rows(len(block[0].column.values), SAMPLE_ROWS + 2 * len(block))
     values = np.array([column.at(rows) for column in block])
     values = values[:, ~np.isnan(values).any(axis=0)]
     if values.shape[1] <= len(block):
-        return True
+        return block
     values = centred(values)
-    if not values.any(axis=1).all():
-        return True  # these rows say nothing about a column that is constant in them
-    return bool(precision_of(correlations_of(values @ values.T)).max() > 1 / SUSPECT_SHARE)
+    is_suspect = np.ptp(values, axis=1) == 0  # of a constant column, these rows say nothing
+    varying = values[~is_suspect]
+    precision = precision_of(correlations_of(varying @ varying.T))
+    is_suspect[~is_suspect] = precision.diagonal() > 1 / SUSPECT_SHARE
+    if all(each.column.levels for each in block):  # a sum of these is exact, so all its terms show
+        return list(compress(block, is_suspect))
+    return block if is_suspect.any() else []
 
 
 def _sample_by_content(columns: Block, wanted: int) -> NDArray[np.int64]:
