@@ -38,6 +38,7 @@ def _details(report: sepset.Report, variables: int) -> Iterator[Line]:
         yield from _penalised_fit(report)
     if "refits" in report:
         yield from _greedy_search(report)
+    yield from _assumptions(report)
     yield from _quality(report)
     yield from _edges_and_colliders(report)
     if "bootstrap" in report:
@@ -128,6 +129,26 @@ def _greedy_search(report: sepset.Report) -> Iterator[Line]:
     yield "model", f"dimension {report['dimension']:,}{width}"
     counts = "{steps:,} steps, {candidates_scored:,} candidates scored, {refits:,} refits"
     yield "search", counts.format(**report)
+
+
+def _assumptions(report: sepset.Report) -> Iterator[Line]:
+    if "effects" in report:
+        effects = report["effects"]
+        text = (
+            f"smooth, for {len(effects['curved']):,} column(s)" if effects["curved"] else "linear"
+        )
+        other = "linear" if effects["curved"] else "smooth"
+        yield (
+            "effects",
+            text + f", by the residuals; --effects {other} overrules" * effects["chosen"],
+        )
+    if "experiments" in report:
+        yield "forced", f"{len(report['experiments']):,} experiment(s)"
+    if "lags" in report:
+        yield "lags", f"{report['lags']}; so many first rows of a series serve only as the past"
+    if "noise" in report:
+        count = len(report["noise"]["arrows"])
+        yield "noise", f"{count:,} arrow(s) assume that the noise adds to a function of the causes"
 
 
 def _quality(report: sepset.Report) -> Iterator[Line]:

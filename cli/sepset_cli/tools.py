@@ -107,6 +107,10 @@ def _comparison_text(scores: sepset.Comparison) -> Iterator[str]:
         yield f"{part:<12} {'  '.join(figures)}"
     if scores.get("hidden"):
         yield f"{'hidden':<12} {', '.join(scores['hidden'])}"
+    for difference in scores["differences"]:
+        edges = [edge for edge in (difference["found"], difference["truth"]) if edge]
+        shown = ", in truth ".join(f"{a} {edge_type} {b}" for a, b, edge_type in edges)
+        yield f"{difference['kind']:<12} {shown}"
 
 
 @opt.command(*opt.output_options(sepset.FORMATS))

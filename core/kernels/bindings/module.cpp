@@ -48,7 +48,7 @@ Linear::Linear(Doubles matrix, Doubles columns, size_t rows, Weights row_weights
     int first = 0;
     for (size_t v = 0; v < widths.size(); ++v) {
         Set missing_rows(gaps[v].data(), gaps[v].data() + gaps[v].size());
-        data.variables.push_back({first, widths[v], curves[v], std::move(missing_rows)});
+        data.variables.push_back({first, widths[v], curves[v], std::move(missing_rows), false});
         first += widths[v] + curves[v];
     }
 }
@@ -76,6 +76,7 @@ NB_MODULE(_kernels, module) {
                       nb::handle>(),
              nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
     nb::class_<Linear>(module, "Linear")
+        .def("set_smooth", [](Linear& self, int v) { self.data.variables.at(v).is_smooth = true; })
         .def("set_hidden", &Linear::set_hidden)
         .def(nb::init<Doubles, Doubles, size_t, Weights, Set, Set, std::vector<RowNumbers>>(),
              nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());

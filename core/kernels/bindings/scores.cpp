@@ -11,7 +11,7 @@ std::vector<Set> best_additions(Scorer& scorer, const Set& children, const std::
     constexpr double grid = 1e6;  // scores are rounded, so that a tie goes by name
     std::vector<Set> found(children.size());
     auto answer = [&](size_t i, size_t w, auto&) {
-        FamilyScorer& worker = scorer.workers[w];
+        FamilyScorer& worker = scorer.workers[w].of(children[i]);
         Set others;
         for (size_t v = 0; v < permitted.shape(0); ++v) {
             const bool is_permitted = permitted(children[i], v / 8) >> (v % 8) & 1;
@@ -36,26 +36,25 @@ std::vector<Set> best_additions(Scorer& scorer, const Set& children, const std::
 
 void bind_scores(nb::module_& module) {
     nb::class_<Scorer>(module, "Scorer")
-        .def(
-            "__init__",
-            [](Scorer* self, const Categorical& codes, const Linear& numbers,
-               std::vector<PseudoCounts> priors, bool divided, double edge_penalty, size_t jobs) {
-                new (self)
-                    Scorer(codes.data, numbers.data, {std::move(priors), divided}, edge_penalty, jobs);
-            },
-            nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
-        .def_prop_ro("impossible", [](const Scorer& self) { return self.workers[0].impossible; })
+        .def(nb::init<size_t, double, size_t>())
+        .def("add_table", &Scorer::add_table, nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>())
+        .def_prop_ro("impossible",
+                     [](const Scorer& self) { return self.workers[0].scorers[0].impossible; })
         .def_prop_ro("evaluations",
                      [](const Scorer& self) {
                          size_t total = 0;
-                         for (const auto& worker : self.workers) total += worker.evaluations;
+                         for (const Worker& worker : self.workers) {
+                             for (const auto& each : worker.scorers) total += each.evaluations;
+                         }
                          return total;
                      })
-        .def("score", [](Scorer& self, int child,
-                         const Set& parents) { return self.workers[0].score(child, parents); })
+        .def("score",
+             [](Scorer& self, int child, const Set& parents) {
+                 return self.workers[0].of(child).score(child, parents);
+             })
         .def("with_each",
              [](Scorer& self, int child, const Set& parents, const Set& additions) {
-                 return self.workers[0].with_each(child, parents, additions);
+                 return self.workers[0].of(child).with_each(child, parents, additions);
              })
         .def("best_additions", best_additions);
 }

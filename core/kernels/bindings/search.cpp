@@ -59,7 +59,7 @@ public:
     }
 
 private:
-    std::vector<FamilyScorer>& workers;
+    std::vector<Worker>& workers;
     SearchSpace space;
 };
 

@@ -7,13 +7,19 @@
 
 #include "linear/cholesky.hpp"
 
+// Which variables bring their curves into a regression.
+enum class Curves { none, of_smooth, all };
+
 // A variable as numbers: a continuous one is its own column, a categorical one its indicators.
 struct LinearVariable {
     int first, width;  // its columns
     int curves;        // more columns after those, which let a regression on it bend
     Set gaps;          // the rows in which it is missing
+    bool is_smooth;    // whether its effects bend
 
-    int regressors(bool curved) const { return curved ? width + curves : width; }
+    int regressors(Curves which) const {
+        return width + curves * (which == Curves::all || (which == Curves::of_smooth && is_smooth));
+    }
 };
 
 // An ordinal column is the normal scores of its answers, and stands for a hidden number.
@@ -44,17 +50,18 @@ public:
     int64_t rank() const { return regression.rank(); }
 
     // The covariances among x's columns and then y's. Sets come depth first, so the regression
-    // on the last one's prefix is kept.
-    Matrix of(int x, int y, const Set& given, bool curved = false) {
+    // on the last one's prefix is kept. A pair must always come with the same curves.
+    Matrix of(int x, int y, const Set& given, Curves curved = {}, Curves ends = {}) {
+        y_first = data.variables[x].regressors(ends);
         rows = std::llround(data.sample_size);
-        if (data.scores && find_gaps(x, y, given)) return of_complete_rows(x, y, given, curved);
+        if (data.scores && find_gaps(x, y, given)) return of_complete_rows(x, y, given, curved, ends);
         if (x != current_x || y != current_y) {
             columns.clear();
             prefix.clear();
             current_x = x;
             current_y = y;
-            append_columns(x, false);
-            append_columns(y, false);
+            append_columns(x, ends);
+            append_columns(y, ends);
             regression.start(data.hidden ? data.hidden->correlations : data.correlations, columns);
         }
         size_t shared = std::ranges::mismatch(prefix, given).in1 - prefix.begin();
@@ -76,7 +83,7 @@ public:
     double inflation(int x, int y) {
         if (!data.hidden) return 1;
         const size_t x_width = data.variables[x].width;
-        return mean_inflation(0, x_width) * mean_inflation(x_width, data.variables[y].width);
+        return mean_inflation(0, x_width) * mean_inflation(y_first, data.variables[y].width);
     }
 
     double share_of_rows() const { return data.hidden ? data.hidden->share : 1; }
@@ -85,6 +92,7 @@ private:
     const LinearData& data;
     Regression regression;
     int current_x = -1, current_y = -1;
+    size_t y_first = 0;
     Set prefix, columns, gaps, merged;
     std::vector<size_t> ranks;  // before each variable of the prefix
     std::vector<double> left_out, root_weights, sums, covariances, errors;
@@ -122,7 +130,7 @@ private:
         }
     }
 
-    void append_columns(int variable, bool curved) {
+    void append_columns(int variable, Curves curved) {
         const LinearVariable& v = data.variables[variable];
         for (int c = 0; c < v.regressors(curved); ++c) columns.push_back(v.first + c);
     }
@@ -155,13 +163,13 @@ private:
     // Takes the rows with gaps out of the correlations: they are usually the fewer. With a and b
     // the scores of columns i and j in those rows, and w their weights, the products about the
     // other rows' means sum to correlation(i, j) - Σ a b - Σ a √w Σ b √w / rows.
-    Matrix of_complete_rows(int x, int y, const Set& given, bool curved) {
+    Matrix of_complete_rows(int x, int y, const Set& given, Curves curved, Curves ends) {
         columns.clear();
         current_x = -1;
         const double complete = data.sample_size - weigh_gaps();
         rows = std::llround(complete);
-        append_columns(x, false);
-        append_columns(y, false);
+        append_columns(x, ends);
+        append_columns(y, ends);
         Set targets(columns.size());
         std::iota(targets.begin(), targets.end(), 0);
         for (int z : given) append_columns(z, curved);

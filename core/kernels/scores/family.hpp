@@ -26,15 +26,18 @@ public:
                  double edge_penalty)
         : impossible(-std::max(1e10, 100 * codes.sample_size)),
           codes(codes),
+          numbers(numbers),
           priors(priors),
           rows(codes.sample_size),
           penalty_per_parameter(std::log(rows) / 2),
           edge_penalty(edge_penalty),
-          is_linear(std::ranges::none_of(codes.columns, &Column::levels)),
+          is_linear(std::ranges::none_of(codes.columns, &Column::levels) &&
+                    std::ranges::none_of(numbers.variables, &LinearVariable::is_smooth)),
           fits(numbers.hidden ? numbers.hidden->correlations : numbers.correlations),
           counts(codes),
           weighted(codes),
-          residuals(numbers) {}
+          residuals(numbers),
+          curved_residuals(numbers) {}
 
     // Less the penalty for its edges.
     double score(int child, const Set& parents) {
@@ -107,6 +110,7 @@ private:
     static constexpr double few_settings = 256;
 
     const CategoricalData& codes;
+    const LinearData& numbers;
     const Priors& priors;
     double rows, penalty_per_parameter, edge_penalty;
     bool is_linear;  // each variable is one column of numbers
@@ -116,7 +120,7 @@ private:
     NeighbouringFits fits;
     FamilyCounts counts;
     WeightedTables weighted;
-    Residuals residuals;
+    Residuals residuals, curved_residuals;
     std::map<std::pair<int, double>, DirichletMixture> mixtures;
 
     int levels(int variable) const { return codes.columns[variable].levels; }
@@ -154,17 +158,26 @@ private:
 
     // BIC, up to the child's own scale, which no choice of parents changes:
     // -rows / 2 × log(residual variance) - log(rows) / 2 × parameters.
+    // Curves are used if they score better, with each bend as half a parameter.
     double gaussian_score(int child, const Set& parents) {
         int parameters = 2;  // the mean and the variance
         for (int parent : parents) parameters += std::max(levels(parent) - 1, 1);
         if (is_saturated(parameters)) return impossible;
-        return gaussian_bic(residuals.of(child, child, parents)(0, 0), parameters);
+        const double straight = gaussian_bic(residuals.of(child, child, parents)(0, 0), parameters);
+        int bends = 0;
+        for (int parent : parents) {
+            const LinearVariable& variable = numbers.variables[parent];
+            bends += variable.is_smooth * variable.curves;
+        }
+        if (!bends || is_saturated(parameters + bends)) return straight;
+        const double variance = curved_residuals.of(child, child, parents, Curves::of_smooth)(0, 0);
+        return std::max(straight, gaussian_bic(variance, parameters + bends / 2.0));
     }
 
     // Any fit would look perfect.
     bool is_saturated(int parameters) const { return parameters > std::max(rows / 2, 2.0); }
 
-    double gaussian_bic(double variance, int parameters) const {
+    double gaussian_bic(double variance, double parameters) const {
         const double precision = 1 / std::clamp(variance, Regression::tolerance, 1.0);
         const double effective_rows = rows * residuals.share_of_rows();
         return effective_rows / 2 * vector_log(precision) - penalty_per_parameter * parameters;

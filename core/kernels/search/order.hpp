@@ -8,6 +8,7 @@
 #include <optional>
 #include <random>
 
+#include "scores/worker.hpp"
 #include "search/parents.hpp"
 
 // What the orders of one search share.
@@ -34,18 +35,18 @@ public:
 
     // Chooses the node's parents, and has its tree score what the first moves will ask of it.
     // Nodes can do this at the same time, which moves cannot.
-    void look_around(FamilyScorer& scorer, int node) {
-        choices[node] = choose(scorer, node);
+    void look_around(Worker& worker, int node) {
+        choices[node] = choose(worker, node);
         for (int other : space->neighbours[node]) {
-            if (choices[node].depends_on.may_hold(other)) choose(scorer, node, other);
-            space->best[node].choose(scorer, Precedes{place.data(), place[other] + 1});
+            if (choices[node].depends_on.may_hold(other)) choose(worker, node, other);
+            space->best[node].choose(worker.of(node), Precedes{place.data(), place[other] + 1});
         }
     }
 
     // For the nodes that had no time to look around.
-    void choose_the_rest(FamilyScorer& scorer) {
+    void choose_the_rest(Worker& worker) {
         for (int node : nodes) {
-            if (!choices[node].family) choices[node] = choose(scorer, node);
+            if (!choices[node].family) choices[node] = choose(worker, node);
         }
     }
 
@@ -65,11 +66,11 @@ public:
 
     // Moves the next such node to its best place. Choosing at random among equally good places
     // lets the search cross plateaus.
-    void reinsert_next(FamilyScorer& scorer) {
+    void reinsert_next(Worker& worker) {
         constexpr double tie = 0.01;  // of a negligible score, since such losses add up
         const int node = queue.front();
         const Set others = in_order(space->neighbours[node]);
-        const std::vector<double> scores = slot_scores(scorer, node, others);
+        const std::vector<double> scores = slot_scores(worker, node, others);
         const double good_enough = std::ranges::max(scores) - tie * space->negligible;
         Set slots;
         for (size_t i = 0; i < scores.size(); ++i) {
@@ -80,7 +81,7 @@ public:
         auto place_without_node = [&](int v) { return place[v] - (place[v] > place[node]); };
         const int first = slot ? place_without_node(others[slot - 1]) + 1 : 0;
         const int last = slot < others.size() ? place_without_node(others[slot]) : nodes.size() - 1;
-        const Set changed = move(scorer, node, first + random() % (last - first + 1));
+        const Set changed = move(worker, node, first + random() % (last - first + 1));
         if (scores[slot] > scores[present] + space->negligible) {
             for (int v : changed) enqueue(v);
         }
@@ -89,14 +90,14 @@ public:
     }
 
     // Puts a region first, back to front.
-    void reverse(FamilyScorer& scorer, const Set& region) {
+    void reverse(Worker& worker, const Set& region) {
         const Set sorted = in_order(region);
-        for (int node : sorted) move(scorer, node, 0);
+        for (int node : sorted) move(worker, node, 0);
         std::for_each(sorted.rbegin(), sorted.rend(), [&](int node) { enqueue(node); });
     }
 
     // Puts the later of two before the earlier, with the ancestors that it has between them.
-    void tuck(FamilyScorer& scorer, int early, int late) {
+    void tuck(Worker& worker, int early, int late) {
         if (place[early] > place[late]) std::swap(early, late);
         Set moving{late};
         for (size_t i = 0; i < moving.size(); ++i) {
@@ -105,7 +106,7 @@ public:
             }
         }
         for (int node : in_order(moving)) {
-            for (int v : move(scorer, node, place[early])) {
+            for (int v : move(worker, node, place[early])) {
                 if (v != early && v != late) enqueue(v);
             }
         }
@@ -115,7 +116,7 @@ public:
 
     // This order, changed as little as it takes to allow the parents that `after` has in place of
     // those of `before`. Nothing if they close a cycle.
-    std::optional<Order> grafted(FamilyScorer& scorer, const Order& before, const Order& after) const {
+    std::optional<Order> grafted(Worker& worker, const Order& before, const Order& after) const {
         enum State : char { unseen, open, placed };
         std::vector<State> states(nodes.size(), unseen);
         Set sorted, stack(nodes.rbegin(), nodes.rend());
@@ -135,7 +136,7 @@ public:
         }
         Order result = *this;
         for (size_t i = 0; i < sorted.size(); ++i) {
-            if (result.nodes[i] != sorted[i]) result.move(scorer, sorted[i], i);
+            if (result.nodes[i] != sorted[i]) result.move(worker, sorted[i], i);
         }
         return result;
     }
@@ -159,8 +160,8 @@ private:
         return {place.data(), place[node], exception};
     }
 
-    Choice choose(FamilyScorer& scorer, int node, int exception = -1) const {
-        return space->best[node].choose(scorer, precedes(node, exception));
+    Choice choose(Worker& worker, int node, int exception = -1) const {
+        return space->best[node].choose(worker.of(node), precedes(node, exception));
     }
 
     Set in_order(Set some) const {
@@ -169,18 +170,18 @@ private:
     }
 
     // The order's score, up to a constant, with the node behind the first i of `others`.
-    std::vector<double> slot_scores(FamilyScorer& scorer, int node, const Set& others) const {
-        Choice own = space->best[node].choose(scorer, Precedes{place.data(), 0});
+    std::vector<double> slot_scores(Worker& worker, int node, const Set& others) const {
+        Choice own = space->best[node].choose(worker.of(node), Precedes{place.data(), 0});
         double others_gain = 0;  // what those passed gain by not having the node as a predecessor
         std::vector<double> scores{own.family->score};
         scores.reserve(others.size() + 1);
         for (int other : others) {
             if (choices[other].depends_on.may_hold(node)) {
-                const double change = choose(scorer, other, node).family->score - score(other);
+                const double change = choose(worker, other, node).family->score - score(other);
                 others_gain += place[node] < place[other] ? change : -change;
             }
             if (own.depends_on.may_hold(other)) {
-                own = space->best[node].choose(scorer, Precedes{place.data(), place[other] + 1});
+                own = space->best[node].choose(worker.of(node), Precedes{place.data(), place[other] + 1});
             }
             scores.push_back(own.family->score + others_gain);
         }
@@ -188,7 +189,7 @@ private:
     }
 
     // Returns the ends of the edges that came or went, sorted.
-    Set move(FamilyScorer& scorer, int node, int target) {
+    Set move(Worker& worker, int node, int target) {
         const int low = std::min(place[node], target), high = std::max(place[node], target);
         const auto first = nodes.begin() + low, end = nodes.begin() + high + 1;
         std::rotate(first, target == low ? end - 1 : first + 1, end);
@@ -197,17 +198,17 @@ private:
         bool must_choose = false;
         for (int other : space->neighbours[node]) {
             if (place[other] < low || place[other] > high) continue;
-            if (choices[other].depends_on.may_hold(node)) choose_again(scorer, other, changed);
+            if (choices[other].depends_on.may_hold(node)) choose_again(worker, other, changed);
             must_choose |= choices[node].depends_on.may_hold(other);
         }
-        if (must_choose) choose_again(scorer, node, changed);
+        if (must_choose) choose_again(worker, node, changed);
         std::ranges::sort(changed);
         return changed;
     }
 
-    void choose_again(FamilyScorer& scorer, int node, Set& changed) {
+    void choose_again(Worker& worker, int node, Set& changed) {
         const auto old = parents(node);
-        choices[node] = choose(scorer, node);
+        choices[node] = choose(worker, node);
         if (std::ranges::equal(old, parents(node))) return;
         changed.push_back(node);
         std::ranges::set_symmetric_difference(old, parents(node), std::back_inserter(changed));

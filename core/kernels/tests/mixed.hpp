@@ -1,5 +1,8 @@
 // A likelihood-ratio test for any mix of kinds: G² if all its variables are categorical, and else
 // Wilks's test on indicators and numbers, with Bartlett's correction.
+//
+// If effects bend, the conditions get splines, and so does each end in turn as a predictor of the
+// other. Under independence those two statistics are uncorrelated, so they add up.
 #pragma once
 
 #include "linear/residuals.hpp"
@@ -21,35 +24,55 @@ public:
             return counting.test(x, y, given);
         }
         // A level's chance is never linear in a number. Two such misfits would look dependent.
-        Matrix covariances = residuals.of(x, y, given, both_categorical);
-
-        // Wilks's ratio is the determinant of what x leaves of y, over that of y.
-        const size_t x_width = data.variables[x].width;
-        alone.start(covariances, {});
-        beside_x.start(covariances, {});
-        for (size_t c = 0; c < x_width; ++c) beside_x.add(c);
-        const int64_t x_rank = beside_x.rank();
-        double log_ratio = 0;
-        for (size_t c = x_width; c < covariances.size; ++c) {
-            const double variance = alone.add(c);
-            if (!variance) continue;
-            const double variance_beside_x = std::max(beside_x.add(c), least_variance);
-            log_ratio += std::log(variance / variance_beside_x);
+        const Curves curves = both_categorical ? Curves::all : Curves::of_smooth;
+        const Matrix covariances = residuals.of(x, y, given, curves, Curves::of_smooth);
+        const size_t y_first = data.variables[x].regressors(Curves::of_smooth);
+        const Span x_line{0, size_t(data.variables[x].width)}, all_of_x{0, y_first};
+        const Span y_line{y_first, y_first + data.variables[y].width};
+        const Span y_bends{y_line.end, covariances.size};
+        Outcome outcome = wilks(covariances, {}, all_of_x, y_line);
+        if (outcome.df && y_bends.first < y_bends.end) {
+            const Outcome back = wilks(covariances, y_line, y_bends, x_line);
+            outcome.statistic += back.statistic;
+            outcome.df += back.df;
         }
-        const int64_t y_rank = alone.rank();
-        const int64_t residual_df = residuals.rows - residuals.rank() - 1;
-        if (residual_df <= x_rank + y_rank) return {};
-        // Bartlett: this multiple of -log(Wilks's ratio) is χ² on x_rank × y_rank degrees.
-        double statistic = (residual_df - (x_rank + y_rank + 1) / 2.0) * log_ratio;
-        statistic /= residuals.inflation(x, y);
-        return {std::max(statistic, 0.0), x_rank * y_rank, residuals.rows};
+        outcome.statistic /= residuals.inflation(x, y);
+        return outcome;
     }
 
 private:
-    // Stands in for 0 where x determines a column of y. It is far below any variance that counts.
+    struct Span {
+        size_t first, end;
+    };
+    // Stands in for 0 where the predictors determine a target. It is far below any that counts.
     static constexpr double least_variance = 1e-3 * Regression::tolerance;
     ContingencyTester counting;
     const LinearData& data;
     Residuals residuals;
-    Regression alone, beside_x;
+    Regression alone, predicted;
+
+    // Wilks's ratio is the determinant of what the predictors leave of the targets, over theirs.
+    Outcome wilks(Matrix covariances, Span known, Span predictors, Span targets) {
+        alone.start(covariances, {});
+        predicted.start(covariances, {});
+        for (size_t c = known.first; c < known.end; ++c) {
+            alone.add(c);
+            predicted.add(c);
+        }
+        const int64_t known_rank = alone.rank();
+        for (size_t c = predictors.first; c < predictors.end; ++c) predicted.add(c);
+        const int64_t x_rank = predicted.rank() - known_rank;
+        double log_ratio = 0;
+        for (size_t c = targets.first; c < targets.end; ++c) {
+            const double variance = alone.add(c);
+            if (!variance) continue;
+            log_ratio += std::log(variance / std::max(predicted.add(c), least_variance));
+        }
+        const int64_t y_rank = alone.rank() - known_rank;
+        const int64_t residual_df = residuals.rows - residuals.rank() - known_rank - 1;
+        if (residual_df <= x_rank + y_rank) return {};
+        // Bartlett: this multiple of -log(Wilks's ratio) is χ² on x_rank × y_rank degrees.
+        const double statistic = (residual_df - (x_rank + y_rank + 1) / 2.0) * log_ratio;
+        return {std::max(statistic, 0.0), x_rank * y_rank, residuals.rows};
+    }
 };

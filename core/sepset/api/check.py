@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
+from sepset.api.options.assumptions import InterventionsOption
 from sepset.api.options.declare import option, option_group, takes
-from sepset.api.patterns import PatternOptions
+from sepset.api.options.shared import ColliderOption, NetworkOptions, QuestionOptions
 from sepset.api.result import GraphLike, Verdict, load, reading_warnings
 from sepset.api.run import learn_by_asking
 from sepset.base.errors import InputError
@@ -16,7 +17,7 @@ from sepset.learn.derived.witnesses import check_around_derived
 
 
 @option_group()
-class CheckOptions(PatternOptions):
+class CheckOptions(ColliderOption, NetworkOptions, InterventionsOption, QuestionOptions):
     graph: GraphLike | None = option(
         "The graph to check.",
         default=None,

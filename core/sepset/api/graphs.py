@@ -38,6 +38,7 @@ class ConvertOptions:
 class CompareOptions:
     graph: GraphLike = option("The graph that was learned.", kw_only=False)
     truth: GraphLike = option("The true graph.", kw_only=False)
+    dag: bool = option("Compare the marks as they are, not as patterns.", default=False)
 
 
 @takes(ConvertOptions)
@@ -86,7 +87,7 @@ def compare(options: CompareOptions) -> Comparison:
     The structural Hamming distance (SHD) counts the pairs whose edge differs in any way. A DAG is
     compared as its pattern, since data cannot tell the DAGs of one pattern apart. An undirected
     graph is compared with the truth's skeleton, and a PAG with the truth's PAG, for which the
-    nodes that it lacks are `hidden`.
+    nodes that it lacks are `hidden`. With `dag`, both stay as they are. `differences` lists the pairs.
 
     Examples
     --------
@@ -110,8 +111,8 @@ def compare(options: CompareOptions) -> Comparison:
             f"The nodes differ: only the graph has {listed(only_found)}, and only the "
             f"truth has {listed(only_true)}. Give them the same names."
         )
-    distance = score_against(*comparable(found, truth))
-    if is_pag_against_dag(found, truth):
+    distance = score_against(*((found, truth) if options.dag else comparable(found, truth)))
+    if not options.dag and is_pag_against_dag(found, truth):
         return {**distance, "hidden": only_true, "warnings": warnings}
     if only_true:
         warnings.append(f"The graph lacks {listed(only_true)}, whose edges count as missing.")

@@ -8,6 +8,7 @@ from dataclasses import fields, replace
 from functools import partial
 from typing import BinaryIO
 
+from sepset.api.options.assumptions import DirectionOptions
 from sepset.api.options.shared import SourceOptions, TableOptions
 from sepset.api.result import load, reading_warnings
 from sepset.base.atomic import atomic_writer
@@ -15,6 +16,7 @@ from sepset.base.errors import InputError
 from sepset.base.files import label, read_text
 from sepset.base.names import expand_globs
 from sepset.data.prepare import prepared
+from sepset.data.series import lagged, time_order_warnings
 from sepset.data.settings import Data, ReadSettings
 from sepset.data.table import Table
 from sepset.formats import statements
@@ -26,7 +28,7 @@ from sepset.learn.constraint.asking import SourceMaker
 
 
 def read_settings(options: TableOptions) -> ReadSettings:
-    names = [field.name for field in fields(ReadSettings) if field.name != "known_levels"]
+    names = [field.name for field in fields(ReadSettings) if hasattr(options, field.name)]
     return ReadSettings(**{name: getattr(options, name) for name in names}, known_levels={})
 
 
@@ -58,7 +60,12 @@ def read_held_out(data: Data | None, training: Table, options: TableOptions) -> 
 def _read(data: Data, settings: ReadSettings, options: TableOptions) -> Table:
     from sepset.data.readers.load import read  # imports pyarrow, which only tables need
 
-    return prepared(read(data, settings).table, missing=options.missing, rank=options.rank)
+    table = read(data, settings).table
+    if isinstance(options, DirectionOptions) and options.lags:
+        table = lagged(table, options.lags)
+    else:
+        table.warnings += time_order_warnings(table)
+    return prepared(table, missing=options.missing, rank=options.rank)
 
 
 def read_input(source: SourceOptions, reading: TableOptions) -> Table | Source:

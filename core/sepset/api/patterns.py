@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
+from sepset.api.assumptions import wants_noise
+from sepset.api.options.assumptions import DirectionOptions, InterventionsOption
 from sepset.api.options.declare import option, option_group, takes
 from sepset.api.options.shared import ColliderOption, NetworkOptions, QuestionOptions
 from sepset.api.result import Result
@@ -16,7 +18,9 @@ from sepset.learn.constraint.sgs import separators_basic
 
 
 @option_group()
-class PatternOptions(ColliderOption, NetworkOptions, QuestionOptions):
+class PatternOptions(
+    ColliderOption, NetworkOptions, InterventionsOption, DirectionOptions, QuestionOptions
+):
     """What `sgs`, `pc` and `bottomup` share."""
 
 
@@ -120,7 +124,7 @@ def _learn(command: str, options: PatternOptions, search: Search) -> Result:
         search=search,
         max_depth=options.max_depth,
         colliders=options.colliders,
-        dag=options.dag,
+        dag=options.dag and not wants_noise(options),
     )
     return Result.of(learn_by_asking(command, options, learner, partial(learner, dag=False)))
 

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import BinaryIO, TypeVar
 
+from sepset.api.assumptions import assumptions_report, shaped, wants_noise, with_design
 from sepset.api.inputs import read_input, source_maker, trace_stream
 from sepset.api.knowledge import named_pairs, read_knowledge
 from sepset.api.options.shared import LearnerOptions, NetworkOptions, QuestionOptions
 from sepset.base.budget import Budget
 from sepset.base.clock import Clock
 from sepset.base.cores import blas_limited_to, threads_for
-from sepset.data.derived import Derivation, find_derivations
+from sepset.data.derived import find_derivations
 from sepset.data.table import Table
 from sepset.graph.graph import pair
 from sepset.graph.knowledge import Knowledge
@@ -63,18 +64,27 @@ class Run:
 
         on_resample = on_resample or learner
         with blas_limited_to(options.jobs):
-            derivations = self._derivations(given)
-            if derivations:
-                from sepset.learn.derived.learner import learn_around_derived
-                from sepset.learn.derived.plan import plan_for
+            if isinstance(given, Table):
+                derivations = [] if options.no_derived else find_derivations(given)
+                derived = {derivation.column for derivation in derivations}
+                given = shaped(given, options, derived)
+                if derivations:
+                    from sepset.learn.derived.learner import learn_around_derived
+                    from sepset.learn.derived.plan import plan_for
 
-                assert isinstance(given, Table)
-                order = order_of(given, context.knowledge) if order_of else []
-                derived = plan_for(given, derivations, context.knowledge, order)
-                result = learn_around_derived(learner, derived, make_source, given, context, trace)
-                on_resample = partial(learn_around_derived, on_resample, derived, make_source)
-            else:
-                result = learner(given, context)
+                    order = order_of(given, context.knowledge) if order_of else []
+                    aside = plan_for(given, derivations, context.knowledge, order)
+                    learner = partial(
+                        learn_around_derived, learner, aside, make_source, trace=trace
+                    )
+                    on_resample = partial(learn_around_derived, on_resample, aside, make_source)
+                if wants_noise(options):
+                    from sepset.learn.noise import learn_with_noise
+
+                    assert isinstance(options, NetworkOptions)
+                    learner = partial(learn_with_noise, learner, derived, options.dag)
+                    on_resample = partial(learn_with_noise, on_resample, derived, False)
+            result = learner(given, context)
         if options.bootstrap:
             from sepset.learn.bootstrap.resampling import Resampling, bootstrap
 
@@ -89,21 +99,18 @@ class Run:
                 result.model = fitted(result.graph, given)
 
         result.report = {"command": self._command, **result.report, "partial": clock.expired}
+        result.report.update(assumptions_report(given, context.knowledge, options))
         report_bound(result.report, clock.budget, self._command)
         if context.notes:
             result.report["explanations"] = explanations(result.graph, context)
         result.report["seconds"] = {"read": seconds_reading, "learn": clock.lap()}
         return result
 
-    def _derivations(self, given: Table | Source) -> list[Derivation]:
-        if self._options.no_derived or not isinstance(given, Table):
-            return []
-        return find_derivations(given)
-
     def _context(self, given: Table | Source) -> Context:
         options = self._options
         nodes = given.names if isinstance(given, Table) else given.nodes
-        knowledge = read_knowledge(options, [*nodes, *given.left_out]).settled(nodes)
+        knowledge = read_knowledge(options, [*nodes, *given.left_out])
+        knowledge = with_design(knowledge, given, options).settled(nodes)
         to_explain = named_pairs("explain", options.explain, nodes)
         return Context(
             knowledge,

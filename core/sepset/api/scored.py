@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 
+from sepset.api.assumptions import wants_noise
 from sepset.api.inputs import read_table
+from sepset.api.options.assumptions import DirectionOptions, EffectsOption, InterventionsOption
 from sepset.api.options.declare import option, option_group, takes
 from sepset.api.options.shared import DataOption, LearnerOptions, NetworkOptions
 from sepset.api.result import Result
@@ -20,7 +22,9 @@ DISTINCT_IN_A_BOOTSTRAP = 0.632
 
 
 @option_group()
-class ScoreOptions(DataOption, NetworkOptions, LearnerOptions):
+class ScoreOptions(
+    DataOption, NetworkOptions, EffectsOption, InterventionsOption, DirectionOptions, LearnerOptions
+):
     score: str | None = option(
         "What the search raises.",
         default=None,
@@ -103,7 +107,7 @@ def hybrid(options: HybridOptions) -> Result:
         max_parents=options.max_parents,
         candidates=options.candidates,
         restarts=options.restarts,
-        dag=options.dag,
+        dag=options.dag and not wants_noise(options),
     )
     return Result.of(run.learn(table, learner, partial(learner, dag=False)))
 
@@ -135,7 +139,7 @@ def k2(options: K2Options) -> Result:
         scoring=options.scoring,
         max_parents=options.max_parents,
         order=order,
-        dag=options.dag,
+        dag=options.dag and not wants_noise(options),
     )
     on_resample = partial(learner, dag=False)
     return Result.of(run.learn(table, learner, on_resample, order_of=partial(k2_order, order)))

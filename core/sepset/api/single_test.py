@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from sepset.api.assumptions import shaped
 from sepset.api.inputs import read_input, source_maker, trace_stream
 from sepset.api.options.declare import option, option_group, takes
 from sepset.api.options.shared import RunOptions, SourceOptions, TableOptions
@@ -53,6 +54,7 @@ def test(options: SingleTestOptions) -> TestAnswer:
         raise InputError("X, Y and --given name a variable twice. Name each once.")
     if isinstance(opened, Table):
         table = replace(opened, columns=[opened.column(name) for name in names])
+        table = shaped(table, options)
         make_source = source_maker(options, rows_per_df=0)
         source = make_source(table, threads=threads_for(options.jobs))
         if learners_would_skip(table, x, y, given):

@@ -34,6 +34,7 @@ class Linear:
         gaps: Sequence[NDArray[np.int32]],
         /,
     ) -> None: ...
+    def set_smooth(self, variable: int, /) -> None: ...
     def set_hidden(
         self,
         correlations: NDArray[np.float64],
@@ -86,14 +87,14 @@ class MixedSearcher(_Searcher):
 class Scorer:
     @property
     def impossible(self) -> float: ...
-    def __init__(
+    def __init__(self, variables: int, edge_penalty: float, jobs: int, /) -> None: ...
+    def add_table(
         self,
+        children: list[int],
         codes: Categorical,
         numbers: Linear,
         priors: list[list[list[float]]],
         divided: bool,
-        edge_penalty: float,
-        jobs: int,
         /,
     ) -> None: ...
     def score(self, child: int, parents: list[int], /) -> float: ...

@@ -63,3 +63,8 @@ def _matches(glob: str, known: Collection[str], where: str) -> list[str]:
     near = closest(glob, known)
     fix = f"Did you mean {near!r}?" if near else f"The variables are {listed(known)}."
     raise InputError(f"{where}: no variable matches {glob!r}. {fix}")
+
+
+def lagged_name(name: str, lag: int) -> str:
+    """A variable so many steps ago."""
+    return f"{name}[t-{lag}]" if lag else name

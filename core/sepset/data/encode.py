@@ -10,6 +10,7 @@ from sepset.base import _kernels
 from sepset.base.arrays import Vector
 from sepset.base.errors import InputError
 from sepset.base.memory import require_memory
+from sepset.data.curves.splines import knots_of, orthonormal_bends
 from sepset.data.prepare import quantiles
 from sepset.data.table import Column, Table
 
@@ -55,6 +56,8 @@ def as_correlations(
     values. If two or more columns are categorical it has cosines too, since the log odds of a
     level need not be linear in it.
 
+    A column among the table's `curved` has the bends of a spline in place of the cosines.
+
     An ordinal column is categorical, unless `latent`: then its feature is its hidden number, and
     polynomials of its answers take the place of the cosines.
     """
@@ -69,6 +72,9 @@ def as_correlations(
     cosines = [COSINES if needs_cosines and not column.levels else 0 for column in columns]
     for i, column in ordinal.items():
         cosines[i] = min(cosines[i], len(column.levels or ()) - 2, POLYNOMIALS)
+    splines = {i: _bends(c, weights) for i, c in enumerate(columns) if c.name in table.curved}
+    for i, bends in splines.items():
+        cosines[i] = len(bends)
     gaps = [_rows_with_gaps(column) for column in columns]
     features = sum(widths) + sum(cosines)
     require_memory(8 * features * (features + rows), "This test", "Use fewer --columns.")
@@ -80,6 +86,9 @@ def as_correlations(
         if i in ordinal:
             block[0] = column.values
             block[1:] = polynomials(ordinal[i], table, cosines[i])
+        elif i in splines:
+            _fill(block[:1], column, weights)
+            block[1:] = splines[i]
         else:
             _fill(block, column, weights)
         _centre(block, gaps[i], weights)
@@ -99,6 +108,8 @@ def as_correlations(
     else:
         design = np.empty((features, 0))
     linear = _kernels.Linear(correlations, design, table.rows, table.weights, widths, cosines, gaps)
+    for i in splines:
+        linear.set_smooth(i)
     if ordinal:
         sizes = np.add(widths, cosines)
         if design.size:
@@ -110,6 +121,13 @@ def as_correlations(
         seen = [starts[i] + k for i in others for k in range(widths[i])]
         linear.set_hidden(*hidden_numbers(correlations, by_feature, seen, table))
     return linear
+
+
+def _bends(column: Column, weights: Vector | None) -> Vector:
+    if column.is_constant:  # as it may be in a part of the rows
+        return np.empty((0, len(column.values)))
+    values = column.values / max(map(abs, column.extremes))
+    return orthonormal_bends(values, weights, knots_of(values, weights))
 
 
 def _rows_with_gaps(column: Column) -> NDArray[np.int32]:
@@ -125,7 +143,9 @@ def _fill(block: NDArray[np.float64], column: Column, weights: Vector | None) ->
         np.equal(column.values, levels[:, None], out=block)
         return
     lowest, highest = column.extremes
-    np.divide(column.values, max(abs(lowest), abs(highest)), out=block[0])  # so nothing overflows
+    np.divide(
+        column.values, max(abs(lowest), abs(highest)) or 1, out=block[0]
+    )  # so nothing overflows
     if len(block) > 1:
         k = np.arange(1, len(block))
         block[1:] = np.cos(np.pi * k[:, None] * quantiles(column.values, weights))

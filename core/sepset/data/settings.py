@@ -37,3 +37,5 @@ class ReadSettings:
     counts: str | None
     sample_size: int | None
     known_levels: Mapping[str, Sequence[str]]  # of the training rows, when these are held out
+    interventions: str | None = None
+    series: str | None = None

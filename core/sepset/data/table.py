@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sepset.base.errors import InputError
+from sepset.data.experiments import Experiments
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,10 @@ class Table:
     rows_dropped: int = 0
     weights: NDArray[np.float64] | None = None  # all positive; None if each row stands for one
     has_real_rows: bool = True  # False if they were made up to have a given covariance matrix
+    curved: frozenset[str] = frozenset()  # the numbers whose effects may bend
+    experiments: Experiments | None = None
+    series: NDArray[np.intp] | None = None  # each row's, until the past is joined to it
+    lags: int = 0  # how many steps of the past are among the columns
 
     @property
     def rows(self) -> int:
@@ -129,7 +134,15 @@ class Table:
     def take(self, rows: NDArray[Any]) -> "Table":
         columns = [column.take(rows) for column in self.columns]
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, columns=columns, warnings=list(self.warnings), weights=weights)
+        experiments = self.experiments and self.experiments.take(rows)
+        warnings = list(self.warnings)
+        return replace(
+            self, columns=columns, warnings=warnings, weights=weights, experiments=experiments
+        )
+
+    def forced(self, name: str) -> NDArray[np.bool_]:
+        """The rows in which an experiment set this variable."""
+        return self.experiments.forced(name) if self.experiments else np.zeros(self.rows, bool)
 
     def complete_rows(self) -> NDArray[np.bool_]:
         complete = np.ones(self.rows, bool)
@@ -140,4 +153,5 @@ class Table:
 
     def row_order(self) -> NDArray[np.intp]:
         """An order that follows from the rows' content, for random choices to start from."""
-        return np.lexsort([self.column(name).values for name in sorted(self.names)])
+        keys = [self.column(name).values for name in sorted(self.names)]
+        return np.lexsort([self.experiments.of_row, *keys] if self.experiments else keys)

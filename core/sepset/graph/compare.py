@@ -1,5 +1,6 @@
 """How far a learned graph is from the true one."""
 
+from collections.abc import Iterator
 from typing import TypedDict
 
 from sepset.graph.confounding import bows, is_confounded, with_hidden_causes
@@ -17,6 +18,15 @@ class Accuracy(TypedDict):
     f1: float | None
 
 
+class Difference(TypedDict):
+    """A pair whose edge is missing, extra or misoriented. An edge is [from, to, type]."""
+
+    kind: str
+    pair: list[str]
+    found: list[str] | None
+    truth: list[str] | None
+
+
 class Distance(TypedDict):
     """The `shd` is the sum of the missing, extra and misoriented edges."""
 
@@ -26,15 +36,14 @@ class Distance(TypedDict):
     misoriented: int
     adjacencies: Accuracy
     arrowheads: Accuracy
+    differences: list[Difference]
 
 
 def score_against(graph: Graph, truth: Graph) -> Distance:
     """The structural Hamming distance counts the pairs whose edge differs in any way."""
     found, true = set(graph.pairs()), set(truth.pairs())
-    misoriented = sum(
-        graph.mark(a, b) is not truth.mark(a, b) or graph.mark(b, a) is not truth.mark(b, a)
-        for a, b in found & true
-    )
+    differences = list(_differences(graph, truth))
+    misoriented = sum(difference["kind"] == "misoriented" for difference in differences)
     return {
         "shd": len(found ^ true) + misoriented,
         "missing": len(true - found),
@@ -42,7 +51,22 @@ def score_against(graph: Graph, truth: Graph) -> Distance:
         "misoriented": misoriented,
         "adjacencies": _precision_and_recall(found, true),
         "arrowheads": _precision_and_recall(_arrowheads(graph), _arrowheads(truth)),
+        "differences": differences,
     }
+
+
+def _differences(graph: Graph, truth: Graph) -> Iterator[Difference]:
+    found = {ends: list(graph.edge(*ends)) for ends in graph.pairs()}
+    true = {ends: list(truth.edge(*ends)) for ends in truth.pairs()}
+    for ends in sorted(found | true):
+        if found.get(ends) != true.get(ends):
+            kind = "missing" if ends not in found else "misoriented" if ends in true else "extra"
+            yield {
+                "kind": kind,
+                "pair": list(ends),
+                "found": found.get(ends),
+                "truth": true.get(ends),
+            }
 
 
 def _arrowheads(graph: Graph) -> set[Pair]:

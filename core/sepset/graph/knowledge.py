@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
-from itertools import chain
+from itertools import chain, combinations
 
 from sepset.base.errors import InputError
 from sepset.graph.graph import Pair, pair
@@ -21,9 +21,12 @@ class Knowledge:
     required_edges: set[Pair] = field(default_factory=set)  # in either direction
     apart: set[Pair] = field(default_factory=set)  # not even a <->; both arrows are in `forbidden`
     hidden_causes: bool = False  # whether a pair that may have neither arrow may still have a <->
+    past: dict[str, tuple[str, int]] = field(default_factory=dict)  # each with its variable and lag
+    experiments: list[frozenset[str]] = field(default_factory=list)  # the targets of each
 
     def __bool__(self) -> bool:
-        return bool(self.tier or self.forbidden or self.required or self.required_edges)
+        stated = self.tier or self.forbidden or self.required or self.required_edges
+        return bool(stated or self.past or self.experiments)
 
     def names(self) -> Iterator[str]:
         """Every variable that is mentioned, some more than once."""
@@ -38,6 +41,8 @@ class Knowledge:
         """Why there can be no arrow a -> b, if there cannot."""
         if (b, a) in self.required:
             return f"{b} -> {a} is required"
+        if b in self.past:
+            return f"{b} is in the past"
         if (a, b) in self.forbidden:
             return f"{a} -> {b} is forbidden"
         if a in self.tier and b in self.tier and self.tier[b] < self.tier[a]:
@@ -50,7 +55,15 @@ class Knowledge:
         return bool(self.objection(a, b) and self.objection(b, a))
 
     def forbidden_edges(self) -> list[Pair]:
-        return sorted({pair(a, b) for a, b in self.forbidden if self.forbids_edge(a, b)})
+        stated = {pair(a, b) for a, b in self.forbidden if self.forbids_edge(a, b)}
+        return sorted(stated.union(combinations(sorted(self.past), 2)))
+
+    def forced_alone(self, a: str, b: str) -> str | None:
+        """One of the two that an experiment forces without the other, which shows their order."""
+        for targets in self.experiments:
+            if (a in targets) != (b in targets):
+                return a if a in targets else b
+        return None
 
     def settled(self, nodes: Collection[str]) -> "Knowledge":
         """About these nodes only, with all that it implies spelled out. Refuses a contradiction."""

@@ -11,6 +11,8 @@ from sepset.graph.paths import closes_cycle
 
 Triple = tuple[str, str, str]
 
+NO_DIRECTION = "No collider, rule or knowledge gives it a direction."
+
 
 class Conflict(TypedDict):
     """A collider x -> z <- y, written [x, z, y], that the tests showed but that had to give way."""
@@ -55,7 +57,7 @@ class Orientation:
     def why_directed(self, a: str, b: str) -> Iterator[str]:
         reason = self.reasons.get(pair(a, b))
         if self.graph.is_undirected(a, b):
-            yield "No collider, rule or knowledge gives it a direction."
+            yield NO_DIRECTION
         elif reason and self.graph.adjacent(a, b):
             yield f"Its direction follows from {reason}."
         elif reason:

@@ -25,7 +25,8 @@ def pattern_of(dag: Graph) -> Graph:
 def class_of(dag: Graph, knowledge: Knowledge | None = None) -> Orientation:
     """The skeleton and the colliders fix the class (Verma and Pearl 1990).
 
-    Knowledge narrows it, where it objects to turning an arrow around.
+    Knowledge narrows it, where it objects to turning an arrow around. So do experiments, to the
+    interventional pattern (Hauser and Bühlmann 2012).
     """
     state = Orientation(dag.copy("cpdag", every_mark=TAIL))
     if knowledge:
@@ -33,6 +34,8 @@ def class_of(dag: Graph, knowledge: Knowledge | None = None) -> Orientation:
             reason = knowledge.objection(b, a)
             if reason:
                 state.orient(a, b, f"the knowledge that {reason}")
+            elif forced := knowledge.forced_alone(a, b):
+                state.orient(a, b, f"the experiments that force {forced}")
     for collider in sorted(colliders(dag)):
         state.orient_collider(*collider)
     saturate(state)

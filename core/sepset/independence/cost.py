@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from math import comb, fsum
 
+from sepset.data.curves.splines import BENDS
 from sepset.data.table import Table
 from sepset.independence.query import Query
 
@@ -22,10 +23,11 @@ class Prices:
     def __init__(self, table: Table) -> None:
         columns = table.varying()
         widths = [len(column.levels) if column.levels else 1 for column in columns]
+        widths += [BENDS for column in columns if column.name in table.curved]
         gaps = [table.count(column.missing) for column in columns if column.has_gaps]
         categorical = [column.kind == "categorical" for column in columns]
         self._only_counts = all(categorical)
-        self._has_levels = any(categorical)
+        self._has_levels = any(categorical) or bool(table.curved)
         self._width = sum(widths) / max(len(columns), 1)
         self._gap_share = fsum(gaps) / max(table.sample_size * len(columns), 1)
 

@@ -11,6 +11,7 @@ from sepset.graph.paths import cached_connected, topological_order
 from sepset.graph.patterns import extension
 from sepset.graph.statements import Statement
 from sepset.independence.query import Given
+from sepset.independence.source import Source, indicator_of
 from sepset.independence.walk import WalkingSource
 from sepset.results.reports import SourceReport
 
@@ -68,6 +69,12 @@ class Oracle(ExactSource):
 
     def holds(self, x: str, y: str, given: Given) -> bool:
         return y not in self._connected(x, given)
+
+    def with_indicators(self, y: str, others: Sequence[str], forced: Sequence[str]) -> Source:
+        graph = self.graph.copy()
+        for name in forced:
+            graph.orient(indicator_of(name), name)
+        return self._beside(Oracle(graph))
 
     def describe(self) -> SourceReport:
         return {"source": "oracle"}

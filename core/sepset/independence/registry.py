@@ -1,6 +1,6 @@
 """The statistical tests of a table. To add one, write its `prepare` and enter it in `TESTS`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, TypeAlias
 
 from sepset.base import _kernels
@@ -70,10 +70,18 @@ def _ordinal(setup: Setup) -> Searcher:
     """Fisher's z or the mixed test, with its hidden number in place of each ordinal column."""
     if not any(column.ordered for column in setup.columns):
         return _mixed(setup)
-    correlations = as_correlations(setup.columns, setup.table, latent=True)
     if not any(column.kind == "categorical" for column in setup.columns):
+        correlations = as_correlations(setup.columns, setup.table, latent=True)
         return _kernels.GaussianSearcher(setup.names, correlations, setup.threads)
-    codes = as_bitsets(as_numbers(setup.columns, setup.table), setup.table, setup.threads)
+    return _spline(setup)
+
+
+def _spline(setup: Setup) -> Searcher:
+    """The mixed test, with a spline in place of each of the table's `curved` numbers."""
+    columns, table = setup.columns, setup.table
+    is_latent = any(column.ordered for column in columns)
+    correlations = as_correlations(columns, table, latent=is_latent)
+    codes = as_bitsets(as_numbers(columns, table) if is_latent else columns, table, setup.threads)
     return _kernels.MixedSearcher(
         setup.names, codes, correlations, setup.classic_df, setup.rows_per_df, setup.threads
     )
@@ -85,13 +93,16 @@ TESTS: dict[str, IndependenceTest] = {
     "fisher-z": IndependenceTest(_fisher_z, "continuous"),
     "mixed": IndependenceTest(_mixed, None),
     "ordinal": IndependenceTest(_ordinal, None),
+    "spline": IndependenceTest(_spline, None),
 }
 
 
-def choose_test(columns: Sequence[Column], test: str) -> str:
+def choose_test(columns: Sequence[Column], test: str, curved: Collection[str] = ()) -> str:
     """The name of the test to run. Refuses one that does not suit the columns."""
     kinds = {column.kind for column in columns}
     if test == "auto":
+        if any(column.name in curved for column in columns):
+            return "spline"
         if "ordinal" in kinds:
             return "ordinal"
         if "continuous" not in kinds:

@@ -8,11 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sepset.base.clock import Clock
+from sepset.base.errors import InputError
 from sepset.graph.graph import Pair
 from sepset.graph.knowledge import Knowledge
 from sepset.independence.ledger import Ledger
 from sepset.independence.query import Finding, Given, Query
 from sepset.results.reports import SourceReport
+
+
+def indicator_of(name: str) -> str:
+    """The name of the variable that says whether this one was forced."""
+    return f"forced({name})"
 
 
 class Marginals:
@@ -80,6 +86,19 @@ class Source(ABC):
     @abstractmethod
     def can_test(self, x: str, y: str, given: Given) -> bool:
         """False if this test is known to say nothing. Asking does not count as a test."""
+
+    def with_indicators(self, y: str, others: Sequence[str], forced: Sequence[str]) -> "Source":
+        """A source on the cases where y was not forced, with `indicator_of` each `forced` one."""
+        raise InputError("--interventions needs a table and one of our tests, or an oracle.")
+
+    def in_full(self, x: str, y: str, given: Given) -> Given:
+        """All that a test with this set is given."""
+        return given
+
+    def _beside(self, other: "Source") -> "Source":
+        """Another source, whose tests count as this one's."""
+        other.ledger, other.clock = self.ledger, self.clock
+        return other
 
     def reasons_for_gaps(self) -> dict[str, list[str]]:
         """For each variable, those whose values plainly bear on whether it is missing."""

@@ -1,18 +1,21 @@
 """A table as a source: statistical tests, run by the kernels."""
 
 import math
+from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
+from functools import partial
 from typing import cast
 
 import numpy as np
 
 from sepset.data.gaps import follow_up_questions, reasons_for_gaps
-from sepset.data.table import Table
+from sepset.data.table import Column, Table
 from sepset.independence.cost import QUERY, Prices
 from sepset.independence.ledger import Ledger
 from sepset.independence.query import Finding, Given, Query
 from sepset.independence.registry import TESTS, Setup, choose_test
-from sepset.independence.source import Marginals, Source
+from sepset.independence.source import Marginals, Source, indicator_of
 from sepset.results.reports import SourceReport
 
 ROWS_PER_DF = 10
@@ -43,8 +46,13 @@ class TableSource(Source):
         self.table = table
         self.variables = [column.name for column in columns]
         self.warnings += table.warnings
-        self.test = choose_test(columns, test)
-        setup = Setup(columns, table, df == "classic", rows_per_df, threads)
+        self.test = choose_test(columns, test, table.curved)
+        self._of_table = partial(
+            TableSource, alpha=alpha, df=df, threads=threads, rows_per_df=rows_per_df
+        )
+        setup = Setup(
+            _without_forced_cells(columns, table), table, df == "classic", rows_per_df, threads
+        )
         self._searcher = TESTS[self.test].prepare(setup)
         self._prices = Prices(table)
         # With no rule on sparse tables, a test that loses most rows to gaps is not skipped either.
@@ -89,6 +97,16 @@ class TableSource(Source):
             self.clock.tick,
         )
         return not Finding._make(answer).all_skipped
+
+    def with_indicators(self, y: str, others: Sequence[str], forced: Sequence[str]) -> Source:
+        table = self.table
+        indicators = [
+            Column(indicator_of(name), table.forced(name).astype(np.int16), ("no", "yes"))
+            for name in forced
+        ]
+        columns = [*map(table.column, [y, *others]), *indicators]
+        cases = replace(table, columns=columns, experiments=None).take(~table.forced(y))
+        return self._beside(self._of_table(cases))
 
     def reasons_for_gaps(self) -> dict[str, list[str]]:
         return reasons_for_gaps(self.table)
@@ -140,3 +158,14 @@ class TableSource(Source):
                 self.clock.budget.spend(tests * self._prices.of_test(size))
             self._rows_tested += rows
             self._fewest_rows = min(self._fewest_rows, fewest)
+
+
+def _without_forced_cells(columns: list[Column], table: Table) -> list[Column]:
+    """A test leaves out the rows in which one of its variables was forced, as it does for a gap."""
+    forced = table.experiments.variables() if table.experiments else ()
+
+    def blanked(column: Column) -> Column:
+        gap = -1 if column.levels else np.nan
+        return replace(column, values=np.where(table.forced(column.name), gap, column.values))
+
+    return [blanked(column) if column.name in forced else column for column in columns]

@@ -148,6 +148,25 @@ EdgeShares = TypedDict(
     },
 )
 
+# An arrow that rests on the residuals. It has no margin if it only follows from such arrows.
+NoiseArrow = TypedDict("NoiseArrow", {"from": str, "to": str, "margin": float | None})
+
+
+class NoiseReport(TypedDict):
+    """What `orient="noise"` added to the pattern."""
+
+    least_margin: float
+    arrows: list[NoiseArrow]
+
+
+class EffectsReport(TypedDict):
+    """The shape of the effects between numbers: linear, or smooth for the `curved` ones."""
+
+    shape: str
+    chosen: bool  # from the residuals, and not by the user
+    curved: list[str]
+
+
 PenaltyReport = TypedDict("PenaltyReport", {"lambda": float}, total=False)
 
 
@@ -272,6 +291,10 @@ class Report(
     partial: bool  # whether the time limit cut the search short
     bounded: bool  # whether the bound on work did
     derived: list[DerivedColumn]
+    effects: EffectsReport
+    noise: NoiseReport
+    experiments: list[list[str]]  # the variables that each one forced
+    lags: int
     bootstrap: BootstrapReport
     explanations: list[Explanation]
     seconds: Seconds

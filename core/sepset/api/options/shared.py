@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TypeAlias
 
+from sepset.api.options.assumptions import EffectsOption
 from sepset.api.options.declare import option, option_group
 from sepset.api.result import GraphLike
 from sepset.base.clock import Progress
@@ -80,7 +81,7 @@ class TableOptions:
 
 
 @option_group("Who answers independence questions")
-class SourceOptions:
+class SourceOptions(EffectsOption):
     data: Data | None = option(
         "The table, unless statements or an oracle answer.", default=None, kw_only=False
     )
@@ -115,6 +116,11 @@ class SourceOptions:
             raise InputError("Give exactly one of DATA, --statements FILE and --oracle GRAPH.")
         if callable(self.test) and self.data is None:
             raise InputError("A test function is asked about a table's columns. Give the table.")
+        if self.effects != "auto" and self.data is None:
+            raise InputError("--effects is for tables. Leave it out.")
+        is_at_odds = self.test != "auto" and (self.test == "spline") != (self.effects == "smooth")
+        if self.effects != "auto" and is_at_odds:
+            raise InputError(f"--effects {self.effects} has a test of its own. Leave out --test.")
 
 
 @option_group()

@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sepset.base.arrays import Mask, Vector
-from sepset.base.errors import InputError, require_known
+from sepset.base.errors import InputError
 from sepset.data.readers.cells import Words, cells_of
 from sepset.data.readers.sheet import Sheet
 from sepset.data.readers.spelling import GROUPED, number, tidy, without_thousands
@@ -31,13 +31,8 @@ def take_counts(sheet: Sheet, settings: ReadSettings) -> Vector | None:
     """Remove the --counts column from the sheet, and the rows that it counts 0 times."""
     if settings.counts is None:
         return None
-    name = settings.counts if settings.counts in sheet.names else tidy(settings.counts)
-    require_known([name], sheet.names, "--counts")
-    if sheet.names.count(name) > 1:
-        raise InputError(f"--counts: several columns are called {name!r}. Rename the others.")
-    column = sheet.columns.pop(sheet.names.index(name))
-    sheet.names.remove(name)
-    counts = _read_counts(name, column, settings.decimal)
+    column = sheet.take_column(settings.counts, "--counts")
+    counts = _read_counts(tidy(settings.counts), column, settings.decimal)
     occurs = counts > 0
     if not occurs.all():
         sheet.columns = [_only(occurs, other, sheet.is_text) for other in sheet.columns]

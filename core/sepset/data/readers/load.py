@@ -20,6 +20,7 @@ from sepset.data.readers.dialect import check_decimal
 from sepset.data.readers.kinds import KindInference
 from sepset.data.readers.matrix import matrix_of_sheet
 from sepset.data.readers.reasons import DECLARED, MATRIX
+from sepset.data.readers.roles import take_experiments, take_series, unnamed_experiments_warnings
 from sepset.data.readers.scales import with_scales
 from sepset.data.readers.sheet import Matrix, Sheet
 from sepset.data.readers.spelling import NaValues, tidy
@@ -80,7 +81,7 @@ def _table_of_matrix(matrix: Matrix, settings: ReadSettings) -> Table:
     covariances = matrix.covariances[np.ix_(chosen, chosen)]
     table = table_of_covariances(names, covariances, matrix.sample_size)
     table.left_out = sorted(set(matrix.names) - kept)
-    for option in "categorical", "ordinal", "counts":
+    for option in "categorical", "ordinal", "counts", "interventions":
         if getattr(settings, option):
             table.require_real_rows(f"--{option}")
     return table
@@ -90,6 +91,8 @@ def typed(sheet: Sheet, settings: ReadSettings) -> Reading:
     """Choose the columns and give each its kind. This empties the sheet."""
     kept, kinds, named = _choices(sheet.names, settings)
     weights = take_counts(sheet, settings)
+    experiments = take_experiments(sheet, settings.interventions)
+    series = take_series(sheet, settings.series)
     inference = KindInference(
         NaValues.of(settings.na),
         decimal=settings.decimal or sheet.dialect.get("decimal", "."),
@@ -98,7 +101,8 @@ def typed(sheet: Sheet, settings: ReadSettings) -> Reading:
         known_levels=settings.known_levels,
         weights=weights,
     )
-    table, left_out = Table([], sheet.warnings, weights=weights), {}
+    table = Table([], sheet.warnings, weights=weights, experiments=experiments, series=series)
+    left_out = {}
     declared = {}
     for name in sheet.names:
         column = sheet.columns.pop(0)  # so that only one column is ever held twice
@@ -194,6 +198,7 @@ def _warnings(table: Table, left_out: dict[str, str], na_lookalikes: dict[str, s
             f"{listed(levels)} is taken as a level of {listed(na_lookalikes)}. "
             "If it means missing, list it in --na, with the other marks."
         )
+    warnings += unnamed_experiments_warnings(table)
     constant = [column.name for column in table.columns if column.is_constant]
     if constant:
         warnings.append(f"Constant columns stay as isolated nodes: {listed(constant)}.")

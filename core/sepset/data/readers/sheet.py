@@ -6,7 +6,8 @@ from typing import Any
 import pyarrow as pa
 
 from sepset.base.arrays import Vector
-from sepset.base.errors import InputError
+from sepset.base.errors import InputError, require_known
+from sepset.data.readers.spelling import tidy
 
 MOST_ROWS = 50_000_000
 MOST_COLUMNS = 50_000
@@ -35,6 +36,16 @@ class Sheet:
     warnings: list[str] = field(default_factory=list)
     is_text: bool = False  # delimited text declares nothing: its dictionaries only save room
     matrix: Matrix | None = None  # in place of the columns
+
+    def take_column(self, name: str, flag: str) -> pa.ChunkedArray:
+        """Remove the column that an option names."""
+        name = name if name in self.names else tidy(name)
+        require_known([name], self.names, flag)
+        if self.names.count(name) > 1:
+            raise InputError(f"{flag}: several columns are called {name!r}. Rename the others.")
+        column = self.columns.pop(self.names.index(name))
+        self.names.remove(name)
+        return column
 
 
 def arrow_stream(content: bytes | memoryview) -> pa.BufferReader:

@@ -85,7 +85,7 @@ def why_adjacent(skeleton: Skeleton, ends: Pair) -> Iterator[str]:
 
 
 def _describe(source: Source, ends: Pair, given: Given, log_p: float) -> str:
-    statement = Statement(ends[:1], ends[1:], given)
+    statement = Statement(ends[:1], ends[1:], source.in_full(*ends, given))
     if source.exact:
         return f"{statement} holds"
     p = f"= {math.exp(log_p):.3g}" if log_p > SMALLEST_LOG_P else "< 1e-300"

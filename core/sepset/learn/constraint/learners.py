@@ -9,6 +9,7 @@ from sepset.independence.source import Source
 from sepset.learn.constraint.colliders import classify_triples
 from sepset.learn.constraint.explain import add_p_values, report_untested, why_adjacent
 from sepset.learn.constraint.fci import mark_edges, remove_by_possible_d_sep, with_circles
+from sepset.learn.constraint.lags import given_the_past
 from sepset.learn.constraint.orient import from_knowledge, learn_structure
 from sepset.learn.constraint.pc import separators_interlaced
 from sepset.learn.constraint.sgs import separators_basic
@@ -30,6 +31,8 @@ def learn_pattern(
     dag: bool,
 ) -> ResultData:
     """Find the skeleton with `search`, and direct its edges: all of them, if a `dag` is wanted."""
+    if source.knowledge.past:
+        source = given_the_past(source)
     skeleton = search(source, max_depth)
     if source.clock.expired:  # an unfinished skeleton has triples that only look unshielded
         return skeleton_result(context, skeleton, from_knowledge(skeleton))
@@ -88,7 +91,12 @@ def skeleton_result(
         notes.extend(why_adjacent(skeleton, ends))
         if state:
             notes.extend(state.why_directed(*ends))
-    separators = {ends: found.given for ends, found in skeleton.separators.items() if found.given}
+    in_full = skeleton.source.in_full
+    separators = {
+        ends: in_full(*ends, found.given)
+        for ends, found in skeleton.separators.items()
+        if found.given
+    }
     return ResultData(graph, skeleton.report, separators)
 
 

@@ -3,6 +3,7 @@
 from sepset.graph.graph import pair
 from sepset.graph.meek import Orientation, saturate
 from sepset.learn.constraint.colliders import classify_triples
+from sepset.learn.constraint.experiments import orient_by_experiments
 from sepset.learn.constraint.skeleton import Skeleton
 
 
@@ -18,6 +19,8 @@ def vstructure(skeleton: Skeleton, rule: str) -> Orientation:
     colliders, ambiguous, _ = classify_triples(skeleton, rule)
     state = from_knowledge(skeleton)
     state.ambiguous |= ambiguous
+    if skeleton.source.knowledge.experiments:
+        orient_by_experiments(state, skeleton.source, skeleton.max_depth)
     for x, z, y in colliders:
         obstacle = state.obstacle(x, z) or state.obstacle(y, z)
         if obstacle:

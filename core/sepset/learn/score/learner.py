@@ -78,13 +78,15 @@ def learn_k2(
 def k2_order(order: list[str], table: Table, knowledge: Knowledge) -> list[str]:
     """An empty `order` stands for that of the knowledge, and then of the columns."""
     if order:
-        return _checked_order(order, table, knowledge)
+        unlisted_past = [name for name in knowledge.past if name not in order]
+        return _checked_order([*unlisted_past, *order], table, knowledge)
     return _order_by_knowledge(table.names, knowledge)
 
 
 def _order_by_knowledge(names: list[str], knowledge: Knowledge) -> list[str]:
-    """By tier, with those in no tier last, but each required parent before its child."""
+    """The past first. Then by tier, with those in no tier last, but a required parent before its child."""
     order = sorted(names, key=lambda name: knowledge.tier.get(name, float("inf")))
+    order.sort(key=lambda name: name not in knowledge.past)
     required = Graph(names, [(a, b, "-->") for a, b in knowledge.required])
     # The key (i, -k) sorts k steps ahead of the name in place i, and behind all earlier places.
     key = {name: (place, 0) for place, name in enumerate(order)}

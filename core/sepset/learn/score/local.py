@@ -1,6 +1,6 @@
 """Decomposable scores: a DAG's is the sum over its families, each a node with its parents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import e, log, pi
 from typing import TypeAlias
@@ -72,18 +72,21 @@ class LocalScore:
         has_ordinal = any(column.ordered for column in self.columns)
         latent = has_ordinal and not self._definition.categorical_only
         self._encoded = as_numbers(self.columns, table) if latent else self.columns
-        self.kernel = _kernels.Scorer(
-            as_bitsets(self._encoded, table, threads),
-            as_correlations(self.columns if continuous or latent else [], table, latent=latent),
-            self._priors(),
-            self._definition.uses_ess,
-            self._edge_penalty,
-            threads,
-        )
+        self.kernel = _kernels.Scorer(self.size, self._edge_penalty, threads)
+        for children, rows in self._tables():
+            columns = [rows.column(name) for name in self.names]
+            encoded = as_numbers(columns, rows) if latent else columns
+            self.kernel.add_table(
+                children,
+                as_bitsets(encoded, rows, threads),
+                as_correlations(columns if continuous or latent else [], rows, latent=latent),
+                self._priors(encoded, rows),
+                self._definition.uses_ess,
+            )
         # The score of a family with too many parents for its rows: finite, but below any real one.
         self.impossible = self.kernel.impossible
         self.negligible = max(NEGLIGIBLE, NEGLIGIBLE_PER_ROW * table.sample_size)
-        self.is_linear = not any(column.levels for column in self._encoded)
+        self.is_linear = not table.curved and not any(column.levels for column in self._encoded)
         self._work_per_score = WORK_PER_LINEAR_SCORE if self.is_linear else WORK_PER_SCORE
 
     @property
@@ -98,16 +101,25 @@ class LocalScore:
             return log(max(self.size - 1, 1))
         return 0.0
 
-    def _priors(self) -> list[Priors]:
+    def _tables(self) -> Iterator[tuple[list[int], Table]]:
+        """Children, and their rows. One that was forced leaves that row out (Cooper and Yoo 1999)."""
+        table = self.table
+        yield list(range(self.size)), table
+        for node in self.nodes_named(
+            sorted(table.experiments.variables() if table.experiments else ())
+        ):
+            unforced = ~table.forced(self.names[node])
+            if unforced.any():  # in a resample or a part of the rows, none may be
+                yield [node], table.take(unforced)
+
+    def _priors(self, columns: list[Column], table: Table) -> list[Priors]:
         """Each column's Dirichlet priors. With no list at all, the kernel computes BIC."""
         priors = self._definition.priors
         if priors is None:
             return []
         return [
-            priors(np.bincount(column.values, self.table.weights), self._ess)
-            if column.levels
-            else []
-            for column in self._encoded
+            priors(np.bincount(column.values, table.weights), self._ess) if column.levels else []
+            for column in columns
         ]
 
     def on(self, table: Table) -> "LocalScore":
@@ -179,6 +191,12 @@ def _marginal_log_likelihood(column: Column, table: Table) -> float:
 
     The kernel's score of a continuous node is its gain over this.
     """
+    unforced = ~table.forced(column.name)
+    if not unforced.all():
+        table = replace(table, columns=[column]).take(unforced)
+        [column] = table.columns
+    if column.is_constant:
+        return 0.0
     magnitude = max(map(abs, column.extremes))  # divided out, so that no square overflows
     variance = np.cov(column.values / magnitude, aweights=table.weights, ddof=0)
     log_deviation = log(magnitude) + log(variance) / 2

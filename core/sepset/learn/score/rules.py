@@ -65,6 +65,9 @@ def _permitted_parents(index: dict[str, int], knowledge: Knowledge) -> list[Bits
             permitted[node] &= ~in_later_tiers
         in_later_tiers |= bits(tiers[tier])
 
+    for name in index.keys() & knowledge.past:
+        permitted[index[name]] = EMPTY
+
     against_required = {(b, a) for a, b in knowledge.required}
     for parent, child in knowledge.forbidden | against_required:
         if parent in index and child in index:

@@ -1,0 +1,48 @@
+"""The options that say how the rows came about: by curves, by experiments, or in time."""
+
+from __future__ import annotations
+
+from sepset.api.options.declare import option, option_group
+from sepset.base.errors import InputError
+
+TOPIC = "How the rows came about"
+
+
+@option_group(TOPIC)
+class EffectsOption:
+    effects: str = option(
+        "The shape of effects between numbers.",
+        default="auto",
+        choices=["auto", "linear", "smooth"],
+    )
+
+
+@option_group(TOPIC)
+class InterventionsOption:
+    interventions: str | None = option(
+        "Its cell names the variables forced in that row, with ; between.",
+        default=None,
+        metavar="COLUMN",
+    )
+
+
+@option_group(TOPIC)
+class DirectionOptions:
+    orient: str = option(
+        "noise also directs the edges whose direction shows in the residuals.",
+        default="pattern",
+        choices=["pattern", "noise"],
+    )
+    lags: int | None = option(
+        "Rows are steps in time, and causes lie up to so many back.",
+        default=None,
+        least=1,
+        metavar="K",
+    )
+    series: str | None = option(
+        "With --lags: says which series each row is in.", default=None, metavar="COLUMN"
+    )
+
+    def check(self) -> None:
+        if self.series is not None and self.lags is None:
+            raise InputError("--series keeps lags within each series. Add --lags K.")

@@ -1,0 +1,1 @@
+"""Effects that bend: the splines that follow them, and the look that tells whether any do."""

@@ -1,0 +1,62 @@
+"""Columns that are no variables, but say of each row what was forced, or which series it is in."""
+
+import numpy as np
+
+from sepset.base.arrays import Indices
+from sepset.base.errors import InputError, listed
+from sepset.data.experiments import Experiments
+from sepset.data.readers.cells import Words, cells_of, words_of
+from sepset.data.readers.sheet import Sheet
+from sepset.data.readers.spelling import tidy
+from sepset.data.table import Table
+
+NOTHING_FORCED = ("", "NA")  # R writes an empty cell as the second
+
+
+def take_experiments(sheet: Sheet, column: str | None) -> Experiments | None:
+    """Remove the --interventions column from the sheet. A cell names variables, with ; between."""
+    if column is None:
+        return None
+    cells = _take_words(sheet, column, "--interventions")
+    known = set(sheet.names)
+    by_label = []
+    for label in cells.labels:
+        names = {tidy(label)} if tidy(label) in known else set(map(tidy, label.split(";")))
+        unknown = sorted(names.difference(known, NOTHING_FORCED))
+        if unknown:
+            raise InputError(
+                f"--interventions: column {column!r} names {listed(unknown)}, and the table has "
+                "no such column. A cell names the forced columns, with ; between, or is empty."
+            )
+        by_label.append(frozenset(names & known))
+    targets = tuple(sorted({frozenset[str](), *by_label}, key=sorted))
+    number = {each: place for place, each in enumerate(targets)}
+    return Experiments(targets, cells.recoded([number[each] for each in by_label], 0, np.intp))
+
+
+def take_series(sheet: Sheet, column: str | None) -> Indices | None:
+    """Remove the --series column from the sheet, and number each row's series."""
+    if column is None:
+        return None
+    cells = _take_words(sheet, column, "--series")
+    labels = [tidy(label) for label in cells.labels]
+    if "" in labels or cells.codes.min() < 0:
+        raise InputError(f"--series: column {column!r} has a gap. Name each row's series.")
+    return cells.recoded(np.unique(labels, return_inverse=True)[1].tolist(), -1, np.intp)
+
+
+def _take_words(sheet: Sheet, column: str, flag: str) -> Words:
+    cells = cells_of(sheet.take_column(column, flag))
+    return cells if isinstance(cells, Words) else words_of(cells)
+
+
+def unnamed_experiments_warnings(table: Table) -> list[str]:
+    """For a column whose cells are the names of other columns."""
+    names = set(table.names)
+    for column in table.columns:
+        if column.levels and all(names.issuperset(cell.split(";")) for cell in column.levels):
+            return [
+                f"The cells of {column.name!r} name other columns. If those were forced in that "
+                f"row, pass --interventions {column.name}."
+            ]
+    return []
