@@ -88,11 +88,18 @@ def xges(_: str, frame: pd.DataFrame, __: bool) -> Run:
     learner = import_module("xges").XGES
     learner(BIC_PENALTY).fit(frame.iloc[:, :5].to_numpy())  # numba compiles, untimed
 
-    def edges(pattern: Any) -> Edges:
-        joined = pattern.to_adjacency_matrix() > 0
-        return edges_of(TAIL * joined + ARROW * (joined.T & ~joined), list(frame))
+    def learn() -> Any:
+        model = learner(BIC_PENALTY)
+        model.fit(frame.to_numpy())
+        return model.get_pdag()
 
-    return lambda: learner(BIC_PENALTY).fit(frame.to_numpy()), edges
+    def edges(pattern: Any) -> Edges:
+        names = list(frame)
+        for i, name in enumerate(names):
+            yield from ((name, names[j], "directed") for j in pattern.children[i])
+            yield from ((name, names[j], "undirected") for j in pattern.neighbors[i] if i < j)
+
+    return learn, edges
 
 
 def as_numbers(frame: pd.DataFrame, categorical: bool) -> Any:

@@ -144,6 +144,8 @@ def _assumptions(report: sepset.Report) -> Iterator[Line]:
         )
     if "experiments" in report:
         yield "forced", f"{len(report['experiments']):,} experiment(s)"
+    if report.get("shifted"):
+        yield "shifted", f"{len(report['shifted']):,} column(s) differ between them, unforced"
     if "lags" in report:
         yield "lags", f"{report['lags']}; so many first rows of a series serve only as the past"
     if "noise" in report:

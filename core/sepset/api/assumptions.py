@@ -56,8 +56,8 @@ def _require_unforced_rows(experiments: list[frozenset[str]], names: list[str]) 
     always = [name for name in names if experiments and all(name in each for each in experiments)]
     if always:
         raise InputError(
-            f"Every row forces {listed(always)}, so nothing shows what else would cause it. Take it "
-            "out of the --interventions column, and put it in the first of --tiers."
+            f"Every row forces {listed(always)}, so nothing shows what else would cause it. Take "
+            "it out of the --interventions column, and put it in the first of --tiers."
         )
 
 

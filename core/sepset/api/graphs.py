@@ -87,7 +87,7 @@ def compare(options: CompareOptions) -> Comparison:
     The structural Hamming distance (SHD) counts the pairs whose edge differs in any way. A DAG is
     compared as its pattern, since data cannot tell the DAGs of one pattern apart. An undirected
     graph is compared with the truth's skeleton, and a PAG with the truth's PAG, for which the
-    nodes that it lacks are `hidden`. With `dag`, both stay as they are. `differences` lists the pairs.
+    nodes that it lacks are `hidden`. With `dag`, both graphs stay as they are.
 
     Examples
     --------

@@ -28,7 +28,8 @@ class ScoreOptions(
     score: str | None = option(
         "What the search raises.",
         default=None,
-        default_means="for hybrid auto; for k2 k2, or bic if a column is continuous or ordinal",
+        default_means="for hybrid auto, or bdeu on categorical experiments; for k2 k2, or bic if a "
+        "column is continuous or ordinal",
         choices=SCORES,
     )
     ess: float | None = option(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sepset.base.arrays import Indices
+from sepset.base.arrays import Indices, Vector
 from sepset.base.errors import InputError, listed
 from sepset.base.memory import require_memory
 from sepset.base.names import lagged_name
@@ -33,7 +33,7 @@ def lagged(table: Table, lags: int) -> Table:
     steps = lags + np.flatnonzero(series[in_order][lags:] == series[in_order][:-lags])
     if len(steps) < FEWEST_STEPS:
         raise InputError(
-            f"Only {len(steps)} row(s) have {lags} earlier one(s) in their series. Use fewer --lags."
+            f"Only {len(steps)} row(s) have {lags} before them in their series. Use fewer --lags."
         )
     require_memory(8 * len(steps) * len(table.names) * lags, "The past", "Use fewer --lags.")
     present = replace(table, series=None).take(in_order[steps])
@@ -62,6 +62,10 @@ def time_order_warnings(table: Table) -> list[str]:
     if rows < FEWEST_ROWS_TO_TELL or not table.has_real_rows or len(numbers) < 2:
         return []
     values = np.array([c.values[:rows] / max(map(abs, c.extremes)) for c in numbers])
+    repeats_the_last = ~(np.abs(np.diff(values, prepend=np.inf)) > 0).any(axis=0)
+    values = values[:, ~repeats_the_last]
+    if values.shape[1] < FEWEST_ROWS_TO_TELL:
+        return []
     drifting = [numbers[i].name for i in _drifting(values)]
     if len(drifting) < max(2, DRIFTING_SHARE * len(numbers)):
         return []
@@ -72,7 +76,7 @@ def time_order_warnings(table: Table) -> list[str]:
     ]
 
 
-def _drifting(values: np.ndarray) -> Indices:
+def _drifting(values: Vector) -> Indices:
     """A column that never turns back is what the rows were sorted by."""
     steps = np.diff(values)
     near = np.nansum(steps**2, axis=1)

@@ -83,7 +83,7 @@ class Table:
     has_real_rows: bool = True  # False if they were made up to have a given covariance matrix
     curved: frozenset[str] = frozenset()  # the numbers whose effects may bend
     experiments: Experiments | None = None
-    series: NDArray[np.intp] | None = None  # each row's, until the past is joined to it
+    series: NDArray[Any] | None = None  # each row's, until the past is joined to it
     lags: int = 0  # how many steps of the past are among the columns
 
     @property

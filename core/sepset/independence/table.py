@@ -57,6 +57,7 @@ class TableSource(Source):
         self._prices = Prices(table)
         # With no rule on sparse tables, a test that loses most rows to gaps is not skipped either.
         self._full_rows = table.sample_size if rows_per_df else 0
+        self._tests = 0
         self._rows_tested = 0.0  # summed over the tests
         self._fewest_rows = table.sample_size
 
@@ -141,8 +142,7 @@ class TableSource(Source):
         return worst * sample_cost // self._prices.at_most(sample) <= budget.left
 
     def describe(self) -> SourceReport:
-        tests = self.ledger.by_phase.total()
-        mean = self._rows_tested / tests if tests else 0
+        mean = self._rows_tested / self._tests if self._tests else 0
         report = cast(SourceReport, self.table.describe())
         report["rows_per_test"] = {"fewest": self._fewest_rows, "mean": round(mean, 1)}
         report["test"] = self.test
@@ -156,6 +156,7 @@ class TableSource(Source):
             self.ledger.count(enumerate(by_depth))
             for size, tests in enumerate(by_depth):
                 self.clock.budget.spend(tests * self._prices.of_test(size))
+            self._tests += sum(by_depth)
             self._rows_tested += rows
             self._fewest_rows = min(self._fewest_rows, fewest)
 

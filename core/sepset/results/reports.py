@@ -226,6 +226,7 @@ class SearchReport(TypedDict, total=False):
     score: ScoreReport
     score_evaluations: int
     rounds: int
+    shifted: list[str]  # the numbers whose mean differs between experiments that do not force them
     order: list[str] | int  # K2's order of the variables, or the most variables in a feature
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sepset.base.arrays import Indices, Vector
+from sepset.base.arrays import Indices
 from sepset.data.curves.residuals import Residuals
 from sepset.data.table import Column, Table
 
@@ -33,28 +35,30 @@ def with_effects(table: Table, effects: str, ignored: Collection[str] = ()) -> T
     numbers = [column for column in numbers if column.name not in ignored]
     if effects == "linear" or not table.has_real_rows:
         return table
-    if len(numbers) < 2 or table.rows < FEWEST_ROWS:
+    if len(numbers) < 2 or table.sample_size < FEWEST_ROWS:
         return table
     spread = np.lexsort([numbers[1].values, numbers[0].values])  # the same in any order of rows
-    suggested = _suggested_pairs(numbers, _thinned(spread, SUGGESTING_ROWS))
-    deciding = _thinned(spread, DECIDING_ROWS)
-    pairs = [ends for ends in suggested if _bends(replace(table, columns=ends), deciding)]
+    suggested = _suggested_pairs(numbers, _thinned(spread, table, SUGGESTING_ROWS))
+    deciding = _thinned(spread, table, DECIDING_ROWS)
+    pairs = [ends for ends in suggested if _bends(Table(ends), deciding)]
     curved = {column.name for ends in pairs for column in ends}
     if len(curved) >= COMMON_SHARE * len(numbers) or 2 * len(pairs) > MOST_SUGGESTIONS:
         curved = {column.name for column in numbers}
     return replace(table, curved=frozenset(curved)) if curved else table
 
 
-def _thinned(rows: Indices, most: int) -> Indices:
-    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]
+def _thinned(rows: Indices, table: Table, most: int) -> Indices:
+    """Evenly spaced cases. A row that stands for many may come several times."""
+    cases = np.linspace(0, table.sample_size - 1, min(most, table.sample_size)).round()
+    places = np.searchsorted(table.row_weights()[rows].cumsum(), cases, side="right")
+    return rows.take(places, mode="clip")
 
 
 def _suggested_pairs(numbers: list[Column], rows: Indices) -> Iterator[list[Column]]:
-    """Those in which three waves of one column explain most of what its line leaves of the other."""
+    """Those where waves of one column explain most of what its line leaves of the other."""
     values = np.array([column.values[rows] / max(map(abs, column.extremes)) for column in numbers])
-    lines = _unit_length(values).astype(np.float32)
-    lines = _unit_length(np.clip(lines * np.sqrt(len(rows)), -LARGEST_DEVIATE, LARGEST_DEVIATE))
-    lines = lines.astype(np.float32)
+    deviates = _unit_length(values) * np.sqrt(len(rows))
+    lines = _unit_length(deviates.clip(-LARGEST_DEVIATE, LARGEST_DEVIATE).astype(np.float32))
     angles = lines * np.float32(WAVE * np.sqrt(len(rows)))
     basis = [lines]
     explained = np.zeros((len(numbers), len(numbers)), np.float32)
@@ -72,13 +76,13 @@ def _suggested_pairs(numbers: list[Column], rows: Indices) -> Iterator[list[Colu
         yield [numbers[first[place]], numbers[second[place]]]
 
 
-def _unit_length(rows: Vector) -> Vector:
+def _unit_length(rows: NDArray[Any]) -> NDArray[Any]:
     """Each row centred, with its gaps at the mean."""
     present = ~np.isnan(rows)
     rows = np.where(present, rows, 0)
     means = rows.sum(axis=1) / np.maximum(present.sum(axis=1, dtype=rows.dtype), 1)
     centred = (rows - means[:, None]) * present
-    return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-4))
+    return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12))
 
 
 def _bends(pair: Table, rows: Indices) -> bool:

@@ -26,7 +26,8 @@ def bends(values: Vector, knots: Vector) -> Vector:
     if len(knots) < 3:
         return np.empty((0, len(values)))
     span = knots[-1] - knots[0]
-    cubes = np.maximum((values - knots[:, None]) / span, 0) ** 3
+    beyond = np.maximum((values - knots[:, None]) / span, 0)
+    cubes = beyond * beyond * beyond
     differences = (cubes[:-1] - cubes[-1]) / ((knots[-1] - knots[:-1, None]) / span)
     return np.asarray(differences[:-1] - differences[-1])
 

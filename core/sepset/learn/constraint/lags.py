@@ -1,13 +1,11 @@
 """The first stage of learning from a time series: each variable's parents in the past."""
 
-import os
-
 from sepset.base.names import lagged_name
 from sepset.independence.conditioned import Conditioned, corrected
 from sepset.independence.query import Query
 from sepset.independence.source import Source
 
-TRIES_PER_LAG = float(os.environ.get("TR", 4))
+TRIES_PER_LAG = 4
 """Of the many columns of the past, some pass a test by chance. So their p is corrected as if for
 this many tries a lag. A full correction would lose more weak effects than it spares false ones."""
 
@@ -15,7 +13,7 @@ this many tries a lag. A full correction would lose more weak effects than it sp
 def given_the_past(source: Source) -> Source:
     """The same source, but with each test given the past parents of its two ends."""
     past = source.knowledge.past
-    tries = round(TRIES_PER_LAG * max(lag for _, lag in past.values()))
+    tries = TRIES_PER_LAG * max(lag for _, lag in past.values())
     source.clock.stage = "the past"
     always = _past_parents(source, tries)
     for node in past.keys() & source.variables:

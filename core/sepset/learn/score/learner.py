@@ -13,11 +13,12 @@ from sepset.graph.paths import topological_order
 from sepset.graph.patterns import class_of, is_pattern
 from sepset.independence.ledger import Ledger
 from sepset.learn.context import Context
+from sepset.learn.score.batches import BATCH, with_batches
 from sepset.learn.score.evidence import supported_parents
 from sepset.learn.score.gaps import Completion, complete
 from sepset.learn.score.hybrid import SparseCandidate
 from sepset.learn.score.k2 import k2_search
-from sepset.learn.score.local import LocalScore, Scoring
+from sepset.learn.score.local import LocalScore, Scoring, usual_edge_penalty
 from sepset.learn.score.network import as_dag, explain_pair
 from sepset.learn.score.rules import Rules
 from sepset.results.reports import Report, SourceReport
@@ -35,9 +36,10 @@ def learn_hybrid(
     dag: bool,
 ) -> ResultData:
     """The sparse candidate search. The result is the DAG if `dag`, and else its pattern."""
+    table, limits = with_batches(table, context.knowledge)
     completion = complete(table, context)
-    score = LocalScore(completion.table, scoring.or_named("auto"), context.clock, context.threads)
-    rules = Rules(score.names, context.knowledge, max_parents)
+    score = LocalScore(completion.table, _usual_scoring(scoring, table), context.clock, context.threads)
+    rules = Rules(score.names, limits, max_parents)
     search = SparseCandidate(score, rules, candidates, restarts, context.seed)
     order = _order_by_knowledge(completion.order or sorted(table.names), context.knowledge)
     with collector_paused():
@@ -45,6 +47,15 @@ def learn_hybrid(
     parents = supported_parents(completion.observed, score, parents, rules)
     details: Report = {"rounds": search.rounds, "tests": search.ledger.summary(len(table.names))}
     return _result(completion, context, score, rules, parents, details, dag)
+
+
+def _usual_scoring(scoring: Scoring, table: Table) -> Scoring:
+    """Real experiments have side effects, which the mixture of priors takes for edges."""
+    columns = table.varying()
+    if scoring.name or not table.experiments or any(c.kind != "categorical" for c in columns):
+        return scoring.or_named("auto")
+    price = usual_edge_penalty(len(columns)) if scoring.edge_penalty is None else scoring.edge_penalty
+    return Scoring("bdeu", edge_penalty=price)
 
 
 def learn_k2(
@@ -60,13 +71,14 @@ def learn_k2(
     order = k2_order(order, table, context.knowledge)
     all_categorical = all(column.kind == "categorical" for column in table.varying())
     usual_score = "k2" if all_categorical else "bic"
+    table, limits = with_batches(table, context.knowledge)
     completion = complete(table, context)
     score = LocalScore(
         completion.table, scoring.or_named(usual_score), context.clock, context.threads
     )
-    rules = Rules(score.names, context.knowledge, max_parents)
+    rules = Rules(score.names, limits, max_parents)
     context.clock.stage = "choosing parents"
-    parents = k2_search(score, rules, score.nodes_named(order))
+    parents = k2_search(score, rules, score.nodes_named([BATCH, *order]))
     parents = supported_parents(completion.observed, score, parents, rules)
     for ends, notes in context.notes.items():
         first, second = sorted(ends, key=order.index)
@@ -84,7 +96,7 @@ def k2_order(order: list[str], table: Table, knowledge: Knowledge) -> list[str]:
 
 
 def _order_by_knowledge(names: list[str], knowledge: Knowledge) -> list[str]:
-    """The past first. Then by tier, with those in no tier last, but a required parent before its child."""
+    """The past first, then by tier, then those in none; but a required parent before its child."""
     order = sorted(names, key=lambda name: knowledge.tier.get(name, float("inf")))
     order.sort(key=lambda name: name not in knowledge.past)
     required = Graph(names, [(a, b, "-->") for a, b in knowledge.required])
@@ -131,6 +143,10 @@ def _result(
         **details,
         "warnings": list(table.warnings),
     }
+    if BATCH in score.names:
+        report["shifted"] = sorted(dag.children(BATCH))
+        shown = [name for name in dag.nodes if name != BATCH]
+        dag = Graph(shown, [edge for edge in dag.edges if edge.source != BATCH], "dag")
     pattern = class_of(dag, knowledge)
     if knowledge and not is_pattern(pattern.graph):
         pattern.graph.kind = "pdag"

@@ -47,6 +47,11 @@ class Scoring:
         return replace(self, name=self.name or name)
 
 
+def usual_edge_penalty(nodes: int) -> float:
+    """Prior odds that give each node about one parent, however many it can choose from."""
+    return log(max(nodes - 1, 1))
+
+
 class LocalScore:
     """The cached scores of families. Nodes are the table's varying columns, by index."""
 
@@ -96,13 +101,10 @@ class LocalScore:
     def _chosen_edge_penalty(self, scoring: Scoring) -> float:
         if scoring.edge_penalty is not None:
             return scoring.edge_penalty
-        if self._definition.penalises_edges:
-            # Prior odds that give each node about one parent, however many it can choose from.
-            return log(max(self.size - 1, 1))
-        return 0.0
+        return usual_edge_penalty(self.size) if self._definition.penalises_edges else 0.0
 
     def _tables(self) -> Iterator[tuple[list[int], Table]]:
-        """Children, and their rows. One that was forced leaves that row out (Cooper and Yoo 1999)."""
+        """Children, and their rows. A forced one leaves that row out (Cooper and Yoo 1999)."""
         table = self.table
         yield list(range(self.size)), table
         for node in self.nodes_named(
