@@ -24,7 +24,7 @@ _FOR_LEARNERS = "dag forbid require tiers explain bootstrap subsample threshold 
     ),
     *opt.output_options(["text", "json", "dot"]),
     opt.report_option(),
-    without=_FOR_LEARNERS.split(),
+    without=[*_FOR_LEARNERS.split(), "fit"],
 )
 def check_faithful(require: str | None, **options: Any) -> None:
     """Can this graph be trusted? Exit 0 if so, and 1 with witnesses if not.

@@ -11,7 +11,7 @@ import sepset
 INPUT = click.Path(allow_dash=True, readable=False)
 OUTPUT = click.Path(allow_dash=True, readable=False)
 
-_PYTHON_ONLY = ("fit", "progress")
+_PYTHON_ONLY = ("progress",)
 _SHORT_FLAGS = {"rows": ["-n"]}
 _TYPES = {"integer": int, "number": float, "input": INPUT, "output": OUTPUT}
 _METAVARS = {

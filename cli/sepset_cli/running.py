@@ -50,7 +50,10 @@ def run_learner(learner: Callable[..., sepset.Result], options: dict[str, Any]) 
     if "bif" in destination.formats:
         if "dag" not in options:
             raise sepset.InputError("BIF is for Bayesian networks. Save this graph as .json.")
-        options["fit"] = True  # so that a table which cannot be fitted is refused at once
+        if options["data"] is None:
+            raise sepset.InputError(
+                "BIF's probability tables need rows. Give DATA, or save as .json."
+            )
     result = run(learner, options, destination.quiet)
     destination.deliver(result.render, result.report)
     destination.summarise(result)
@@ -62,10 +65,11 @@ def run_query(
     lines_of: Callable[[Answer], Iterable[str]],
     options: dict[str, Any],
     more_inputs: Iterable[str | None] = (),
-) -> None:
+) -> Answer:
     """Run a command whose answer is a small record, shown as text or as JSON."""
     format_of = by_extension({".txt": "text", ".json": "json"})
     destination = Destination.take(options, format_of, more_inputs)
     answer = query(**given(options))
     text = as_text(lines_of(answer))
     destination.deliver(lambda format: as_json(answer) if format == "json" else text, answer)
+    return answer

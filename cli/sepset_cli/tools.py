@@ -10,9 +10,10 @@ import sepset
 from sepset_cli import options as opt
 from sepset_cli.output import Destination, by_extension, check_paths, emit, is_unnamed_stream
 from sepset_cli.running import run_query
-from sepset_cli.text import p_value
+from sepset_cli.text import as_json, as_text, p_value
 
 _TEXT_OR_JSON = ["text", "json"]
+_DRAWINGS = ["dot", "svg", "png", "pdf"]
 
 
 @opt.command(
@@ -60,7 +61,7 @@ def _test_text(answer: sepset.TestAnswer) -> Iterator[str]:
 def simulate(output: str | None, truth: str | None, **options: Any) -> None:
     """Draw a table from a model, a graph or a random DAG.
 
-    MODEL is a BIF file, a Markov network's JSON, or a graph, which gets random parameters.
+    MODEL is a BIF file, a model's JSON, or a graph, which gets random parameters.
 
     \b
     Example:
@@ -82,18 +83,31 @@ def simulate(output: str | None, truth: str | None, **options: Any) -> None:
     emit(b"" if output else rows)
 
 
-@opt.command(*opt.output_options(_TEXT_OR_JSON))
+@opt.command(*opt.output_options([*_TEXT_OR_JSON, *_DRAWINGS]))
 def compare(**options: Any) -> None:
     """Score a graph against the true one.
 
     A DAG is compared as its pattern, since data cannot tell the DAGs of one pattern apart. A PAG
-    is compared with the truth's PAG, for which the nodes that it lacks are hidden.
+    is compared with the truth's PAG, for which the nodes that it lacks are hidden. DOT and the
+    pictures show the differences.
 
     \b
     Example:
       sepset pc sample_data/garden.csv | sepset compare - sample_data/garden.dot
     """
-    run_query(sepset.compare, _comparison_text, options)
+    extensions = {".txt": "text"} | {f".{format}": format for format in ["json", *_DRAWINGS]}
+    destination = Destination.take(options, by_extension(extensions))
+    graphs = [options["graph"], options["truth"]]
+    if set(destination.formats).intersection(_DRAWINGS):  # they are needed twice, and may be pipes
+        graphs = [sepset.load(graph) for graph in graphs]
+    scores = sepset.compare(*graphs, dag=options["dag"])
+
+    def render(format: str) -> bytes:
+        if format in _DRAWINGS:
+            return sepset.differences(*graphs, dag=options["dag"]).render(format)
+        return as_json(scores) if format == "json" else as_text(_comparison_text(scores))
+
+    destination.deliver(render, scores)
 
 
 def _comparison_text(scores: sepset.Comparison) -> Iterator[str]:

@@ -1,6 +1,7 @@
 # The public names. `__init__.py` reads this list, and imports each when it is first used.
 from .api.check import check_faithful
-from .api.graphs import compare, convert
+from .api.effect import effect
+from .api.graphs import compare, convert, differences
 from .api.inspect import inspect
 from .api.mn_greedy import mn_greedy
 from .api.mn_indep import mn_indep
@@ -15,7 +16,7 @@ from .base.atomic import require_writable, write_files, writing_together
 from .base.errors import InputError
 from .formats.registry import FORMATS, format_of
 from .graph.graph import Edge, Graph
-from .results.answers import Comparison, Inspection, TestAnswer
+from .results.answers import Comparison, Effect, Inspection, TestAnswer
 from .results.reports import Report
 from .results.verdict import Witness
 
@@ -23,6 +24,7 @@ __all__ = [
     "FORMATS",
     "Comparison",
     "Edge",
+    "Effect",
     "Graph",
     "InputError",
     "Inspection",
@@ -37,6 +39,8 @@ __all__ = [
     "check_faithful",
     "compare",
     "convert",
+    "differences",
+    "effect",
     "fci",
     "format_of",
     "hybrid",

@@ -23,6 +23,7 @@ class Edge(Ends):
     forward: NotRequired[float]
     backward: NotRequired[float]
     weight: NotRequired[float]
+    strength: NotRequired[float]
     sign: NotRequired[int]
 
 
@@ -60,12 +61,35 @@ class Weight(TypedDict):
     weight: float
 
 
-class MarkovModel(TypedDict):
-    """The parameters of a Markov network."""
+class Term(TypedDict):
+    """A parent in a regression: the number of its `levels`, or for a number 0."""
 
-    type: Literal["markov"]
-    variables: list[Variable]
-    weights: list[Weight]
+    name: str
+    levels: int
+    mean: float
+    scale: float
+    knots: list[float]
+
+
+class Node(TypedDict):
+    """A node has a `table`, or else `terms` and `coefficients`. A number has no `levels`."""
+
+    name: str
+    levels: list[str]
+    parents: list[str]
+    table: NotRequired[list[float]]
+    terms: NotRequired[list[Term]]
+    coefficients: NotRequired[list[list[float]]]
+    deviation: NotRequired[float]
+
+
+class Model(TypedDict):
+    """A Markov network has `variables` and `weights`, and a Bayesian network has `nodes`."""
+
+    type: Literal["markov", "bayesian"]
+    variables: NotRequired[list[Variable]]
+    weights: NotRequired[list[Weight]]
+    nodes: NotRequired[list[Node]]
 
 
 class Verdict(TypedDict, total=False):
@@ -87,19 +111,20 @@ class GraphDocument(Verdict):
     edges: list[Edge]
     separators: list[Separator]
     report: Report
-    model: NotRequired[MarkovModel]
+    model: NotRequired[Model]
 
 
 def generate():
-    documents = GraphDocument, Report, answers.TestAnswer, answers.Inspection, answers.Comparison
+    of_tools = answers.TestAnswer, answers.Inspection, answers.Comparison, answers.Effect
+    documents = GraphDocument, Report, *of_tools
     references, definitions = msgspec.json.schema_components(documents)
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "sepset/1",
         "description": (
             "A graph as sepset writes it. Under $defs, Report is the file of --report, and "
-            "TestAnswer, Inspection and Comparison are the JSON of test, inspect and compare. "
-            "More keys may be added."
+            "TestAnswer, Inspection, Comparison and Effect are the JSON of test, inspect, compare "
+            "and effect. More keys may be added."
         ),
         **references[0],
         "$defs": dict(sorted(definitions.items())),

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import groupby
 
 from sepset.api.options.assumptions import DirectionOptions, EffectsOption, InterventionsOption
-from sepset.api.options.shared import SourceOptions
+from sepset.api.options.shared import ColliderOption, NetworkOptions, SourceOptions
 from sepset.base.errors import InputError, listed, require_known
-from sepset.data.curves.detection import with_effects
-from sepset.data.series import past_of
+from sepset.base.names import past_names
 from sepset.data.table import Table
 from sepset.graph.knowledge import Knowledge
 from sepset.independence.exact import Oracle
 from sepset.independence.source import Source
+from sepset.learn.effects.shape import with_effects
 from sepset.results.reports import Report
 
 
@@ -40,7 +41,7 @@ def with_design(knowledge: Knowledge, given: Table | Source, options: object) ->
             given.require_real_rows("--orient noise")
         experiments = given.experiments.performed() if given.experiments else []
         _require_unforced_rows(experiments, given.names)
-        return replace(knowledge, experiments=experiments, past=past_of(given))
+        return replace(knowledge, experiments=experiments, past=past_names(given.names, given.lags))
     if isinstance(options, DirectionOptions) and (options.lags or wants_noise(options)):
         raise InputError("--lags and --orient noise are for tables. Leave them out.")
     if not isinstance(options, InterventionsOption) or options.interventions is None:
@@ -63,6 +64,9 @@ def _require_unforced_rows(experiments: list[frozenset[str]], names: list[str]) 
 
 def assumptions_report(given: Table | Source, knowledge: Knowledge, options: object) -> Report:
     report: Report = {}
+    if knowledge.tier and isinstance(options, NetworkOptions | ColliderOption):
+        in_order = sorted(knowledge.tier, key=lambda name: (knowledge.tier[name], name))
+        report["tiers"] = [list(names) for _, names in groupby(in_order, knowledge.tier.get)]
     if knowledge.experiments:
         report["experiments"] = [sorted(targets) for targets in knowledge.experiments if targets]
     if not isinstance(given, Table):

@@ -6,15 +6,20 @@ from typing import cast
 
 from sepset.api.options.declare import option, option_group, takes
 from sepset.api.result import GraphLike, Result, load, reading_warnings
-from sepset.base.errors import InputError, listed
+from sepset.base.errors import InputError, listed, require_known
 from sepset.base.files import is_readable
+from sepset.base.names import Names, expand_globs
 from sepset.formats.registry import read_result
-from sepset.graph.compare import comparable, is_pag_against_dag, score_against
+from sepset.graph.compare import comparable, is_pag_against_dag, overlay, score_against
 from sepset.graph.conversion import require_pdag, turn_attributes
+from sepset.graph.graph import Graph
 from sepset.graph.meek import Orientation
 from sepset.graph.patterns import extend, moral_graph, pattern_of
 from sepset.results.answers import Comparison
 from sepset.results.reports import Report
+
+_DRAWN = ("partial", "bounded", "tiers", "hidden", "bootstrap")
+"""What a picture shows of a report."""
 
 
 @option_group()
@@ -26,8 +31,12 @@ class ConvertOptions:
     amat: str | None = option(
         "The file is pcalg's adjacency matrix of this type.", default=None, choices=["pag", "cpdag"]
     )
+    around: Names = option("Keep only these nodes and their neighbours.", default=())
+    steps: int = option("With --around: how far a neighbour may be.", default=1, least=0)
 
     def check(self) -> None:
+        if self.steps != 1 and not self.around:
+            raise InputError("--steps says how far to go from --around A,B. Add that.")
         if self.dag + self.pattern + self.moral > 1:
             raise InputError("--dag, --pattern and --moral each give another graph. Pick one.")
         if self.amat and not is_readable(self.graph):
@@ -62,8 +71,26 @@ def convert(options: ConvertOptions) -> Result:
         saved = Result.of(read_result(options.graph, options.amat))
     else:
         saved = load(options.graph)
-    if not (options.dag or options.pattern or options.moral):
-        return saved
+    if options.dag or options.pattern or options.moral:
+        saved = _as_other_kind(saved, options)
+    return _neighbourhood(saved, options) if options.around else saved
+
+
+def _neighbourhood(saved: Result, options: ConvertOptions) -> Result:
+    graph = saved.graph
+    near = set(expand_globs(options.around, graph.nodes, "--around"))
+    require_known(sorted(near), graph.nodes, "--around")
+    for _ in range(min(options.steps, len(graph.nodes))):
+        near.update([other for node in near for other in graph.neighbours(node)])
+    part = graph.among(near)
+    if part.kind == "cpdag":  # an arrow may rest on a node that is gone
+        part.kind = "pdag"
+    report: Report = {"command": "convert", "warnings": reading_warnings(saved)}
+    report.update(cast(Report, {k: v for k, v in saved.report.items() if k in _DRAWN}))
+    return Result(part, report)
+
+
+def _as_other_kind(saved: Result, options: ConvertOptions) -> Result:
     require_pdag(saved.graph)
     report: Report = {"command": "convert", "warnings": reading_warnings(saved)}
     if saved.partial:
@@ -100,9 +127,41 @@ def compare(options: CompareOptions) -> Comparison:
     Tsamardinos, Brown and Aliferis (2006). The max-min hill-climbing Bayesian network structure
     learning algorithm.
     """
+    found, truth, warnings = _graphs_to_compare(options)
+    only_true = sorted(set(truth.nodes) - set(found.nodes))
+    distance = score_against(*_as_compared(found, truth, options))
+    if not options.dag and is_pag_against_dag(found, truth):
+        return {**distance, "hidden": only_true, "warnings": warnings}
+    if only_true:
+        warnings.append(f"The graph lacks {listed(only_true)}, whose edges count as missing.")
+    return cast(Comparison, {**distance, "warnings": warnings})
+
+
+@takes(CompareOptions)
+def differences(options: CompareOptions) -> Result:
+    """Give the edges of both graphs as one, which is drawn with their differences marked.
+
+    An edge that `compare` counts has `missing`, `extra` or `misoriented` set to 1.
+
+    Examples
+    --------
+    >>> import sepset
+    >>> both = sepset.differences(sepset.Graph("AB"), sepset.Graph("AB", [("A", "B", "-->")]))
+    >>> both.graph.attributes("A", "B")
+    {'missing': 1}
+    """
+    found, truth, warnings = _graphs_to_compare(options)
+    both = overlay(*_as_compared(found, truth, options))
+    return Result(both, {"command": "compare", "warnings": warnings})
+
+
+def _as_compared(found: Graph, truth: Graph, options: CompareOptions) -> tuple[Graph, Graph]:
+    return (found, truth) if options.dag else comparable(found, truth)
+
+
+def _graphs_to_compare(options: CompareOptions) -> tuple[Graph, Graph, list[str]]:
     learned, true = load(options.graph), load(options.truth)
     found, truth = learned.graph, true.graph
-    warnings = reading_warnings(learned) + reading_warnings(true)
     only_found = sorted(set(found.nodes) - set(truth.nodes))
     only_true = sorted(set(truth.nodes) - set(found.nodes))
     # An edge list may leave out isolated nodes, but each graph having nodes of its own is a slip.
@@ -111,9 +170,4 @@ def compare(options: CompareOptions) -> Comparison:
             f"The nodes differ: only the graph has {listed(only_found)}, and only the "
             f"truth has {listed(only_true)}. Give them the same names."
         )
-    distance = score_against(*((found, truth) if options.dag else comparable(found, truth)))
-    if not options.dag and is_pag_against_dag(found, truth):
-        return {**distance, "hidden": only_true, "warnings": warnings}
-    if only_true:
-        warnings.append(f"The graph lacks {listed(only_true)}, whose edges count as missing.")
-    return cast(Comparison, {**distance, "warnings": warnings})
+    return found, truth, reading_warnings(learned) + reading_warnings(true)

@@ -68,12 +68,16 @@ def _read(data: Data, settings: ReadSettings, options: TableOptions) -> Table:
     return prepared(table, missing=options.missing, rank=options.rank)
 
 
-def read_input(source: SourceOptions, reading: TableOptions) -> Table | Source:
-    if source.data is not None:
-        return read_table(source.data, reading)
+def require_no_table_options(reading: TableOptions) -> None:
     for option in fields(TableOptions):
         if getattr(reading, option.name) != option.default:
             raise InputError(f"--{option.name.replace('_', '-')} is for tables. Leave it out.")
+
+
+def read_input(source: SourceOptions, reading: TableOptions) -> Table | Source:
+    if source.data is not None:
+        return read_table(source.data, reading)
+    require_no_table_options(reading)
     if source.statements is not None:
         text = read_text(source.statements)
         return Statements(*statements.parse(text, label(source.statements)))

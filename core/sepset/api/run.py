@@ -7,10 +7,12 @@ from typing import BinaryIO, TypeVar
 from sepset.api.assumptions import assumptions_report, shaped, wants_noise, with_design
 from sepset.api.inputs import read_input, source_maker, trace_stream
 from sepset.api.knowledge import named_pairs, read_knowledge
+from sepset.api.options.declare import command_line
 from sepset.api.options.shared import LearnerOptions, NetworkOptions, QuestionOptions
 from sepset.base.budget import Budget
 from sepset.base.clock import Clock
 from sepset.base.cores import blas_limited_to, threads_for
+from sepset.base.errors import InputError
 from sepset.data.derived import find_derivations
 from sepset.data.table import Table
 from sepset.graph.graph import pair
@@ -20,8 +22,10 @@ from sepset.independence.table import TableSource
 from sepset.learn.bounded import report_bound
 from sepset.learn.constraint.asking import SourceMaker, ask
 from sepset.learn.context import Context, Learner, Output
+from sepset.learn.effects.strength import add_strengths
 from sepset.learn.explanations import explanations
 from sepset.results.result import ResultData
+from sepset.results.verdict import VerdictData
 
 Input = TypeVar("Input", Table, Table | Source)
 
@@ -54,10 +58,10 @@ class Run:
         if options.bootstrap and isinstance(given, Table):
             given.require_real_rows("--bootstrap")
         must_fit = isinstance(options, NetworkOptions) and options.fit
-        if must_fit:
-            from sepset.models.fitting import fitted, require_categorical
-
-            require_categorical(given)
+        if must_fit and not isinstance(given, Table):
+            raise InputError(
+                "A model's parameters need rows. Give DATA, or save as .json without --fit."
+            )
         if isinstance(given, Table):
             clock.budget = Budget(len(given.names), options.effort)
         seconds_reading = clock.lap()
@@ -93,10 +97,17 @@ class Run:
                 options.bootstrap, options.subsample, options.threshold, options.scheduler
             )
             bootstrap(on_resample, given, context, plan, result)
-        if isinstance(options, NetworkOptions) and isinstance(given, Table):
+        result._command = command_line(self._command, options)
+        if isinstance(given, Table):
             result._table = given
+            if isinstance(options, NetworkOptions) and not isinstance(result, VerdictData):
+                with blas_limited_to(options.jobs):
+                    add_strengths(result.graph, given, context.threads)
             if must_fit:
+                from sepset.models.fitting import fitted
+
                 result.model = fitted(result.graph, given)
+                result.report["fitted"] = True
 
         result.report = {"command": self._command, **result.report, "partial": clock.expired}
         result.report.update(assumptions_report(given, context.knowledge, options))

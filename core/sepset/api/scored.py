@@ -108,6 +108,7 @@ def hybrid(options: HybridOptions) -> Result:
         max_parents=options.max_parents,
         candidates=options.candidates,
         restarts=options.restarts,
+        any_noise=wants_noise(options),
         dag=options.dag and not wants_noise(options),
     )
     return Result.of(run.learn(table, learner, partial(learner, dag=False)))

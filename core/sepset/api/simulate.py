@@ -19,10 +19,12 @@ from sepset.graph.graph import Graph
 from sepset.graph.paths import topological_order
 from sepset.graph.patterns import extension
 from sepset.models.bayesian import CategoricalNetwork, GaussianNetwork, random_dag
+from sepset.models.mixed import MixedNetwork
 
 if TYPE_CHECKING:
     import pandas as pd
 
+FORCED, FORCED_SHARE = "forced", 0.5
 USUAL_DEGREE = 3
 USUAL_LEVELS = 3
 BYTES_PER_CELL = 40  # in the frame, and as text
@@ -54,7 +56,7 @@ def _shield_level(level: str) -> str:
 @option_group()
 class SimulateOptions(SeedOption):
     model: GraphLike | None = option(
-        "A BIF file, a Markov network, or a graph, which gets random parameters.",
+        "A BIF file, a model in JSON, or a graph, which gets random parameters.",
         default=None,
         kw_only=False,
     )
@@ -83,6 +85,10 @@ class SimulateOptions(SeedOption):
         metavar="K",
     )
     hide: Names = option("Leave these columns out. They stay in the true graph.", default=())
+    force: Names = option(
+        "In half of the rows, set one of these from outside, and name it in the column forced.",
+        default=(),
+    )
 
     def check(self) -> None:
         has_model = self.model is not None
@@ -121,7 +127,28 @@ def simulate(options: SimulateOptions) -> Sample:
     if len(set(hidden)) == len(graph.nodes):
         raise InputError("--hide leaves no column. Hide fewer.")
     assert truth.model is not None
-    return Sample(truth.model.sample(options.rows, rng).drop(columns=hidden), truth)
+    forced = expand_globs(options.force, truth.graph.nodes, "--force")
+    require_known(forced, [node for node in graph.nodes if node not in hidden], "--force")
+    if forced:
+        data = _with_experiments(truth, list(dict.fromkeys(forced)), options.rows, rng)
+    else:
+        data = truth.model.sample(options.rows, rng)
+    return Sample(data.drop(columns=hidden), truth)
+
+
+def _with_experiments(
+    truth: Result, names: list[str], rows: int, rng: np.random.Generator
+) -> pd.DataFrame:
+    import pandas as pd
+
+    if not isinstance(truth.model, CategoricalNetwork | GaussianNetwork | MixedNetwork):
+        raise InputError("--force needs causes, which a Markov network lacks. Give a DAG.")
+    if FORCED in truth.graph.nodes:
+        raise InputError(f"--force adds the column {FORCED!r}, which the model has. Rename that.")
+    chosen = np.where(rng.random(rows) < FORCED_SHARE, rng.integers(len(names), size=rows), -1)
+    data = truth.model.sample(rows, rng, {name: chosen == k for k, name in enumerate(names)})
+    data[FORCED] = pd.Categorical.from_codes(chosen, pd.Index(names))
+    return data
 
 
 def _with_random_parameters(

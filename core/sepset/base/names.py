@@ -65,6 +65,15 @@ def _matches(glob: str, known: Collection[str], where: str) -> list[str]:
     raise InputError(f"{where}: no variable matches {glob!r}. {fix}")
 
 
+MOST_LAGS = 1000
+
+
 def lagged_name(name: str, lag: int) -> str:
     """A variable so many steps ago."""
     return f"{name}[t-{lag}]" if lag else name
+
+
+def past_names(names: Sequence[str], lags: int) -> dict[str, tuple[str, int]]:
+    """Of names that list the present and then each lag: the past, with its variables and lags."""
+    present = names[: len(names) // (lags + 1)]
+    return {lagged_name(name, lag): (name, lag) for lag in range(1, lags + 1) for name in present}

@@ -7,7 +7,7 @@ import numpy as np
 from sepset.base.arrays import Indices, Vector
 from sepset.base.errors import InputError, listed
 from sepset.base.memory import require_memory
-from sepset.base.names import lagged_name
+from sepset.base.names import MOST_LAGS, lagged_name
 from sepset.data.table import Table
 
 FEWEST_STEPS = 4
@@ -26,6 +26,8 @@ DRIFTING_SHARE = 1 / 3
 def lagged(table: Table, lags: int) -> Table:
     """A row for each step that has `lags` earlier ones in its series."""
     table.require_real_rows("--lags")
+    if lags > MOST_LAGS:
+        raise InputError(f"--lags is at most {MOST_LAGS:,}. Use fewer, or longer steps.")
     if table.weights is not None:
         raise InputError("--lags needs a row for each step, so it cannot go with --counts.")
     series = np.zeros(table.rows, np.intp) if table.series is None else table.series
@@ -46,13 +48,6 @@ def lagged(table: Table, lags: int) -> Table:
     if taken:
         raise InputError(f"--lags would add {listed(taken)}, which the table has. --exclude those.")
     return replace(present, columns=[*present.columns, *past], lags=lags)
-
-
-def past_of(table: Table) -> dict[str, tuple[str, int]]:
-    """Each column of the past, with its variable and its lag."""
-    present = table.names[: len(table.names) // (table.lags + 1)]
-    lags = range(1, table.lags + 1)
-    return {lagged_name(name, lag): (name, lag) for lag in lags for name in present}
 
 
 def time_order_warnings(table: Table) -> list[str]:

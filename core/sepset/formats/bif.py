@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from sepset.base.errors import InputError
+from sepset.base.errors import InputError, listed
 from sepset.formats.building import add_edge
 from sepset.graph.graph import ARROW, TAIL, Graph
 from sepset.models.bayesian import CategoricalNetwork
 from sepset.models.fitting import fitted
+from sepset.models.mixed import MixedNetwork
 from sepset.results.result import ResultData
 
 # What would end a name, or start a comment or a property.
@@ -22,14 +23,25 @@ def write(result: ResultData) -> str:
 def network_of(result: ResultData) -> CategoricalNetwork:
     """The result's own model, or else one fitted to the table that it was learned from."""
     model = result.model or result._fitted
-    if model is None and result._table is not None:
+    if result._table is not None and result.graph.kind not in ("undirected", "pag") and not model:
+        _refuse([column.name for column in result._table.columns if not column.levels])
         model = fitted(result.graph, result._table)
+    if isinstance(model, MixedNetwork):
+        _refuse([name for name, node in model.nodes.items() if not node.levels])
     if not isinstance(model, CategoricalNetwork):
         raise InputError(
             "BIF holds a Bayesian network's probability tables, and this graph has none. Use "
             ".json, or learn it from categorical data with pc, sgs, bottomup, hybrid or k2."
         )
     return model
+
+
+def _refuse(continuous: list[str]) -> None:
+    if continuous:
+        raise InputError(
+            f"BIF is for categorical columns, but these are continuous: {listed(continuous)}. "
+            "Save the model as .json with --fit, or --exclude them."
+        )
 
 
 def _lines(model: CategoricalNetwork) -> Iterator[str]:

@@ -2,6 +2,8 @@
 
 import re
 
+from sepset.base.errors import InputError
+from sepset.base.names import MOST_LAGS, lagged_name
 from sepset.formats.building import add_edge
 from sepset.formats.dot_parsing import DotEdge, DotNode, parse
 from sepset.formats.drawing import style
@@ -23,7 +25,8 @@ def quote(text: object) -> str:
     return '"' + "".join(_ESCAPES.get(character, character) for character in str(text)) + '"'
 
 
-def write(result: ResultData) -> str:
+def write(result: ResultData, with_ids: bool = False) -> str:
+    """The ids number the graph's own nodes and edges, for a page to find them in the picture."""
     keyword, connector = ("graph", "--") if result.graph.kind == "undirected" else ("digraph", "->")
     lines = [
         f"{keyword} {{",
@@ -31,10 +34,16 @@ def write(result: ResultData) -> str:
         f"  node{_bracketed(style.NODE_DEFAULTS)};",
         f"  edge{_bracketed(style.EDGE_DEFAULTS)};",
     ]
-    for node, attributes in style.styled_nodes(result):
-        lines.append(f"  {quote(node)}{_attribute_list(attributes)};")
-    for a, b, attributes in style.styled_edges(result):
-        lines.append(f"  {quote(a)} {connector} {quote(b)}{_attribute_list(attributes)};")
+    for place, (node, attributes) in enumerate(style.styled_nodes(result)):
+        identity: style.Style = {"id": f"node-{place}"} if with_ids else {}
+        lines.append(f"  {quote(node)}{_attribute_list(attributes | identity)};")
+    for place, (a, b, attributes) in enumerate(style.styled_edges(result)):
+        identity = {"id": f"edge-{place}"} if with_ids else {}
+        lines.append(
+            f"  {quote(a)} {connector} {quote(b)}{_attribute_list(attributes | identity)};"
+        )
+    for rank, nodes in style.ranks(result):
+        lines.append(f"  {{ rank={rank}; {'; '.join(map(quote, nodes))} }}")
     return "\n".join(lines) + "\n}\n"
 
 
@@ -55,13 +64,22 @@ def read(text: str) -> ResultData:
     nodes = [n for n in parsed.nodes if n.name in joined or not _INVISIBLE.search(n.style)]
     by_label = _labels_are_names(nodes)
     names = {node.name: _unescape(node.label if by_label else node.name) for node in nodes}
-    graph = Graph(dict.fromkeys(names.values()))
+    lags = _steps(parsed.lags, MOST_LAGS)
+    graph = Graph(lagged_name(name, lag) for lag in range(lags + 1) for name in names.values())
     for edge in edges:
-        add_edge(graph, names[edge.tail], names[edge.head], *_marks(edge, parsed.directed))
+        tail = lagged_name(names[edge.tail], _steps(edge.lag, lags) if lags else 0)
+        add_edge(graph, tail, names[edge.head], *_marks(edge, parsed.directed))
     if not edges and not parsed.directed:
         graph.kind = "undirected"
     graph.declare(parsed.kind)
-    return ResultData(graph)
+    return ResultData(graph, {"lags": lags} if lags else {})
+
+
+def _steps(text: str, most: int) -> int:
+    """The attribute `lags` of a graph, or `lag` of an edge."""
+    if text not in ("", *map(str, range(most + 1))):
+        raise InputError(f"it has a lag of {text[:20]!r}. Make it a whole number up to {most}.")
+    return int(text or 0)
 
 
 def _is_edge(edge: DotEdge) -> bool:

@@ -36,11 +36,13 @@ class DotEdge(NamedTuple):
     arrowhead: str
     style: str
     css_class: str
+    lag: str
 
 
 class DotGraph(NamedTuple):
     directed: bool
     kind: str
+    lags: str
     nodes: list[DotNode]
     edges: list[DotEdge]
 
@@ -87,12 +89,12 @@ def _copy(cgraph: Any, handle: Any) -> DotGraph:
         nodes.append(DotNode(name(node), *attributes(node, b"label", b"style")))
         edge = cgraph.agfstout(handle, node)
         while edge is not None:
-            look = attributes(edge, b"dir", b"arrowtail", b"arrowhead", b"style", b"class")
+            look = attributes(edge, b"dir", b"arrowtail", b"arrowhead", b"style", b"class", b"lag")
             edges.append(DotEdge(name(node), name(cgraph.aghead(edge)), *look))
             edge = cgraph.agnxtout(handle, edge)
         node = cgraph.agnxtnode(handle, node)
-    [kind] = attributes(handle, b"kind")
-    return DotGraph(bool(cgraph.agisdirected(handle)), kind, nodes, edges)
+    kind, lags = attributes(handle, b"kind", b"lags")
+    return DotGraph(bool(cgraph.agisdirected(handle)), kind, lags, nodes, edges)
 
 
 @contextmanager

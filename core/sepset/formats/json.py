@@ -9,7 +9,11 @@ from sepset.base.errors import InputError, require_known
 from sepset.base.nesting import require_shallow_brackets
 from sepset.formats.building import add_edge, marks_of
 from sepset.graph.graph import Graph, pair
+from sepset.models import Model
+from sepset.models import document as bayesian
+from sepset.models.bayesian import CategoricalNetwork
 from sepset.models.markov import MarkovNetwork
+from sepset.models.mixed import MixedNetwork
 from sepset.results.reports import Report
 from sepset.results.result import ResultData
 from sepset.results.verdict import VerdictData, Witness
@@ -62,6 +66,10 @@ def write(result: ResultData) -> str:
     }
     if isinstance(result.model, MarkovNetwork):
         document["model"] = result.model.document()
+    elif isinstance(result.model, CategoricalNetwork | MixedNetwork) and result.report.get(
+        "fitted"
+    ):
+        document["model"] = bayesian.write_document(result.model)
     return dumps(document)
 
 
@@ -108,7 +116,7 @@ def _from_document(document: dict[str, Any]) -> ResultData:
         pair(*_names(separator["pair"], "pair")): tuple(_names(separator["given"], "given"))
         for separator in document.get("separators", ())
     }
-    model = MarkovNetwork.from_document(document["model"]) if "model" in document else None
+    model = _model(document["model"], graph) if "model" in document else None
     report = _report(document.get("report", {}))
     for key, part in document.items():
         if not _is_writable(part):
@@ -124,6 +132,14 @@ def _from_document(document: dict[str, Any]) -> ResultData:
         not_implied=[_witness(record, graph) for record in document["not_implied"]],
         exhaustive=document.get("exhaustive") is True,
     )
+
+
+def _model(document: dict[str, Any], graph: Graph) -> Model:
+    if document.get("type") != bayesian.TYPE:
+        return MarkovNetwork.from_document(document)
+    if sorted(str(record["name"]) for record in document["nodes"]) != sorted(graph.nodes):
+        raise InputError("its model has other nodes than its graph. Fit it again, with --fit.")
+    return bayesian.read_document(document)
 
 
 def _witness(record: dict[str, Any], graph: Graph) -> Witness:
@@ -146,6 +162,8 @@ def _report(report: Any) -> Report:
     """It passes through as it is, but for the keys that are drawn or printed."""
     for key in "warnings", "hidden":
         _names(report.get(key, []), key)
+    for tier in report.get("tiers", []):
+        _names(tier, "tiers")
     if not isinstance(report.get("bootstrap", {}), dict):
         raise InputError("the 'bootstrap' of its report is not an object. Remove it.")
     return cast(Report, report)

@@ -24,6 +24,11 @@ def to_pydot(result: ResultData) -> pydot.Dot:
     for a, b, attributes in style.styled_edges(result):
         edge = pydot.Edge(_quote_if_needed(a), _quote_if_needed(b), **_quoted(attributes))
         drawing.add_edge(edge)
+    for rank, nodes in style.ranks(result):
+        level = pydot.Subgraph(rank=rank)
+        for node in nodes:
+            level.add_node(pydot.Node(_quote_if_needed(node)))
+        drawing.add_subgraph(level)
     return drawing
 
 

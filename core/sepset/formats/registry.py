@@ -26,6 +26,7 @@ class Format:
     """A regular expression for the start of such a file, after any comments."""
     loose: bool = False
     """Whether the signature also fits files of other formats, and so is tried after theirs."""
+    is_read: bool = True
 
 
 _MATRIX_SIGNATURE = (
@@ -60,6 +61,7 @@ _REGISTRY = (
     Format("svg", ("svg",)),
     Format("png", ("png",)),
     Format("pdf", ("pdf",)),
+    Format("html", ("html", "htm"), "page", is_read=False),
 )
 _WITHOUT_BOWS = ("matrix", "tetrad", "bnlearn")
 _BY_NAME = {format.name: format for format in _REGISTRY}
@@ -102,12 +104,12 @@ def read_result(source: Readable, amat: str | None = None) -> ResultData:
     """
     file = label(source)
     by_extension = _BY_EXTENSION.get(extension(source))
-    if by_extension and by_extension.module is None:
+    if by_extension and not (by_extension.module and by_extension.is_read):
         raise InputError(f"{file} is a picture. Save the graph as .json too, and use it.")
     text = read_text(source)
     format = _BY_NAME["matrix"] if amat else _by_signature(text) or by_extension
     if format is None:
-        known = ", ".join(format.name for format in _REGISTRY if format.module)
+        known = ", ".join(format.name for format in _REGISTRY if format.signature)
         raise InputError(f"{file} is not a graph file. Use one of these formats: {known}.")
     read = import_module(f"{__package__}.{format.module}").read
     try:

@@ -69,6 +69,16 @@ def _differences(graph: Graph, truth: Graph) -> Iterator[Difference]:
             }
 
 
+def overlay(graph: Graph, truth: Graph) -> Graph:
+    """The graph with the edges that it misses. A difference has its kind as an attribute."""
+    missing = [truth.edge(*ends) for ends in sorted(set(truth.pairs()) - set(graph.pairs()))]
+    kind = "undirected" if graph.kind == "undirected" else None
+    both = Graph([*graph.nodes, *truth.nodes], [*graph.edges, *missing], kind)
+    for difference in _differences(graph, truth):
+        both.attributes(*difference["pair"])[difference["kind"]] = 1
+    return both
+
+
 def _arrowheads(graph: Graph) -> set[Pair]:
     return {(a, b) for a in graph.nodes for b in graph.neighbours(a) if graph.mark(a, b) is ARROW}
 

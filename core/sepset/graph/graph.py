@@ -1,6 +1,6 @@
 """A graph whose edges have a mark at each end. It serves for DAGs, patterns, PAGs and more."""
 
-from collections.abc import Iterable, Iterator, KeysView
+from collections.abc import Collection, Iterable, Iterator, KeysView
 from enum import Enum
 from typing import Any, NamedTuple
 
@@ -99,6 +99,10 @@ class Graph:
         if kind in self._possible_kinds():
             self._kind = kind
 
+    def declares(self, kind: str) -> bool:
+        """Whether this kind was stated, and is not only what the marks allow."""
+        return self._kind == kind
+
     def _possible_kinds(self) -> list[str]:
         types = {edge.type for edge in self.edges}
         return [kind for kind, allowed in KINDS.items() if types <= allowed]
@@ -185,6 +189,15 @@ class Graph:
         }
         copied._attributes = {key: dict(values) for key, values in self._attributes.items()}
         return copied
+
+    def among(self, nodes: Collection[str]) -> "Graph":
+        """The part with only these nodes."""
+        part = self.copy()
+        for node in set(self._marks).difference(nodes):
+            for other in list(part.neighbours(node)):
+                part.remove_edge(node, other)
+            del part._marks[node]
+        return part
 
     def __eq__(self, other: object) -> bool:
         """The same nodes, edges and marks."""

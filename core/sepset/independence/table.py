@@ -9,6 +9,7 @@ from typing import cast
 
 import numpy as np
 
+from sepset.base import _kernels
 from sepset.data.gaps import follow_up_questions, reasons_for_gaps
 from sepset.data.table import Column, Table
 from sepset.independence.cost import QUERY, Prices
@@ -56,7 +57,7 @@ class TableSource(Source):
         self._searcher = TESTS[self.test].prepare(setup)
         self._prices = Prices(table)
         # With no rule on sparse tables, a test that loses most rows to gaps is not skipped either.
-        self._full_rows = table.sample_size if rows_per_df else 0
+        self._full_rows = _rows_despite_experiments(table) if rows_per_df else 0
         self._tests = 0
         self._rows_tested = 0.0  # summed over the tests
         self._fewest_rows = table.sample_size
@@ -109,6 +110,11 @@ class TableSource(Source):
         cases = replace(table, columns=columns, experiments=None).take(~table.forced(y))
         return self._beside(self._of_table(cases))
 
+    @property
+    def gives_z(self) -> bool:
+        """Whether a finding's statistic is Fisher's signed z, and not a χ²."""
+        return isinstance(self._searcher, _kernels.GaussianSearcher)
+
     def reasons_for_gaps(self) -> dict[str, list[str]]:
         return reasons_for_gaps(self.table)
 
@@ -159,6 +165,13 @@ class TableSource(Source):
             self._tests += sum(by_depth)
             self._rows_tested += rows
             self._fewest_rows = min(self._fewest_rows, fewest)
+
+
+def _rows_despite_experiments(table: Table) -> int:
+    """About as many as a test has that loses none to gaps, and has two often forced variables."""
+    forced = table.experiments.variables() if table.experiments else ()
+    fewest = min((table.count(~table.forced(name)) for name in forced), default=table.sample_size)
+    return fewest**2 // table.sample_size
 
 
 def _without_forced_cells(columns: list[Column], table: Table) -> list[Column]:

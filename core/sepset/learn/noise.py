@@ -27,7 +27,7 @@ from sepset.results.reports import NoiseArrow
 FEWEST_VALUES = 10
 """With fewer distinct ones, the residuals show a column's coarseness and not its noise."""
 FEWEST_ROWS = 30
-LEAST_MARGIN = 3.0
+LEAST_MARGIN = 4.0
 MARGIN_PER_ROOT_ROW = 0.05
 """In nats. Where the model is wrong both ways, a margin drifts with the root of the rows."""
 NEGLIGIBLE = 1e-6
@@ -107,12 +107,9 @@ def _margins(graph: Graph, part: list[str], table: Table, context: Context) -> d
 
     @cache
     def family_score(node: str, inside: frozenset[str]) -> float:
-        parents = sorted(inside | outside[node])
-        curved = [parent for parent in parents if parent in table.curved]
-        straight = fits.score(node, parents)
-        return max(straight, fits.score(node, parents, curved)) if curved else straight
+        return fits.best_score(node, sorted(inside | outside[node]))
 
-    pattern = Graph(part, [edge for edge in graph.edges if {edge[0], edge[1]} <= outside.keys()])
+    pattern = graph.among(part)
     open_edges = [ends for ends in pattern.pairs() if pattern.is_undirected(*ends)]
     arrows = [*open_edges, *((b, a) for a, b in open_edges)]
     best = dict.fromkeys(arrows, -inf)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import comb, prod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sepset.base.arrays import Mask
 from sepset.base.errors import InputError
 from sepset.graph.graph import Graph
 from sepset.graph.paths import topological_order
@@ -26,6 +28,17 @@ PARENT_LOG_ODDS_RANGE = (1, 2)
 WEIGHT_RANGE = (0.3, 0.9)
 
 SAMPLE_DECIMALS = 6
+
+Forced: TypeAlias = Mapping[str, Mask]
+"""For some variables, the rows in which an experiment sets them: a category to any level alike."""
+NOTHING_FORCED: Forced = {}
+FORCED_SHIFT = 2
+"""A forced number is normal, so many deviations above its usual mean."""
+
+
+def in_causal_order(parents: Mapping[str, Sequence[str]]) -> list[str]:
+    edges = [(a, b, "-->") for b, given in parents.items() for a in given]
+    return topological_order(Graph(parents, edges))
 
 
 def require_table_fits(node: str, shape: list[int]) -> None:
@@ -62,17 +75,20 @@ class CategoricalNetwork:
         names = tuple(f"s{level}" for level in range(levels))
         return cls(dict.fromkeys(dag.nodes, names), parents, tables)
 
-    def sample(self, rows: int, rng: np.random.Generator) -> pd.DataFrame:
+    def sample(
+        self, rows: int, rng: np.random.Generator, forced: Forced = NOTHING_FORCED
+    ) -> pd.DataFrame:
         """Forward sampling: each node after its parents, from its table's row for them."""
         import pandas as pd
 
-        edges = [(a, b, "-->") for b, given in self.parents.items() for a in given]
         codes: dict[str, NDArray[Any]] = {}
-        for node in topological_order(Graph(self.levels, edges)):
+        for node in in_causal_order(self.parents):
             parent_codes = tuple(codes[parent] for parent in self.parents[node])
             probabilities = self.tables[node][parent_codes]
             shape = (rows, probabilities.shape[-1])  # a root has one distribution for all rows
             codes[node] = draw_levels(np.broadcast_to(probabilities, shape), rng)
+            if node in forced:
+                codes[node][forced[node]] = rng.integers(shape[1], size=forced[node].sum())
         columns = {
             node: pd.Categorical.from_codes(codes[node], pd.Index(levels))
             for node, levels in self.levels.items()
@@ -100,7 +116,9 @@ class GaussianNetwork:
         }
         return cls(dag, weights)
 
-    def sample(self, rows: int, rng: np.random.Generator) -> pd.DataFrame:
+    def sample(
+        self, rows: int, rng: np.random.Generator, forced: Forced = NOTHING_FORCED
+    ) -> pd.DataFrame:
         """Forward sampling. A parent is standardised by its deviation in this very sample."""
         import pandas as pd
 
@@ -110,6 +128,8 @@ class GaussianNetwork:
             for parent, weight in weights.items():
                 deviation = values[parent].std() or 1  # it is 0 in a sample of one row
                 values[node] += weight * values[parent] / deviation
+            if node in forced:
+                values[node][forced[node]] = rng.normal(FORCED_SHIFT, 1, forced[node].sum())
         return pd.DataFrame({node: values[node].round(SAMPLE_DECIMALS) for node in self.dag.nodes})
 
 

@@ -1,55 +1,60 @@
-"""A Bayesian network's probability tables, estimated from rows."""
+"""A Bayesian network's parameters, estimated from rows."""
 
-from math import prod
-from typing import Any
+from dataclasses import replace
+from math import prod, sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sepset.base.errors import InputError, listed
-from sepset.data.table import Table
+from sepset.base.arrays import Vector
+from sepset.base.errors import InputError
+from sepset.data.table import Column, Table
 from sepset.graph.graph import Graph
 from sepset.graph.patterns import extension
 from sepset.models.bayesian import CategoricalNetwork, require_table_fits
+from sepset.models.mixed import MixedNetwork, Node, RegressionNode, TableNode, network_of_nodes
+from sepset.models.regression import Term, design_of, least_squares, logistic
 
 
-def require_categorical(given: object) -> None:
-    """Refuse any input but a table whose columns are all categorical."""
-    if not isinstance(given, Table):
-        raise InputError("BIF's probability tables need rows. Give DATA, or save as .json.")
-    continuous = [column.name for column in given.columns if not column.levels]
-    if continuous:
-        raise InputError(
-            f"BIF is for categorical columns, but these are continuous: {listed(continuous)}. "
-            "Save the graph as .json, or --exclude them."
-        )
-
-
-def fitted(pattern: Graph, table: Table) -> CategoricalNetwork:
-    """One DAG of the pattern. Each table uses the rows that are complete for its variables.
-
-    P(level | parents) is proportional to its count + 1 / (cells of the table). That is the BDeu
-    prior of one imaginary row: no probability is 0, and all DAGs of the pattern give the same
-    distribution.
-    """
-    require_categorical(table)
+def fitted(pattern: Graph, table: Table) -> CategoricalNetwork | MixedNetwork:
+    """One DAG of the pattern. Each node uses the rows that are complete for its family, and in
+    which it was not forced."""
     dag = extension(pattern)
-    levels = {column.name: column.levels or () for column in table.columns}
-    parents = {node: tuple(sorted(dag.parents(node))) for node in levels}
-    tables = {}
-    for node, given in parents.items():
-        family = [*given, node]
-        shape = [len(levels[name]) for name in family]
-        require_table_fits(node, shape)
-        counts = _count_cells(table, family, shape) + 1 / prod(shape)
-        tables[node] = counts / counts.sum(axis=-1, keepdims=True)
-    return CategoricalNetwork(levels, parents, tables)
+    nodes = {name: _node(name, sorted(dag.parents(name)), table) for name in table.names}
+    return network_of_nodes(nodes)
 
 
-def _count_cells(table: Table, names: list[str], shape: list[int]) -> NDArray[Any]:
-    """The contingency table of these columns, over the rows with no gap in any of them."""
-    codes = np.stack([table.column(name).values for name in names])
-    is_complete = codes.min(axis=0) >= 0  # a gap has a negative code
-    cells = np.ravel_multi_index(tuple(codes[:, is_complete]), shape)
-    weights = None if table.weights is None else table.weights[is_complete]
-    return np.bincount(cells, weights, minlength=prod(shape)).reshape(shape)
+def _node(name: str, parents: list[str], table: Table) -> Node:
+    family = replace(table, columns=[table.column(each) for each in [*parents, name]])
+    usable = family.complete_rows() & ~table.forced(name)
+    *given, own = (replace(column, values=column.values[usable]) for column in family.columns)
+    weights = table.row_weights()[usable]
+    if all(column.levels for column in family.columns):
+        return _table_node(own, given, weights)
+    if not usable.any():
+        raise InputError(f"No row has {name!r} and all its parents, to fit it to. --exclude it.")
+
+    terms = [Term.of(column, weights, column.name in table.curved) for column in given]
+    design = design_of(terms, {column.name: column.values for column in given}, len(weights))
+    if own.levels:
+        return RegressionNode(
+            own.levels, terms, logistic(design, own.values, len(own.levels), weights)
+        )
+    coefficients = least_squares(design, own.values, weights)
+    squares = weights @ (own.values - design @ coefficients) ** 2
+    deviation = sqrt(squares / max(weights.sum() - len(coefficients), 1))
+    return RegressionNode((), terms, coefficients[:, None], deviation)
+
+
+def _table_node(own: Column, given: list[Column], weights: Vector) -> TableNode:
+    """P(level | parents) is proportional to its count + 1 / (cells of the table).
+
+    That is the BDeu prior of one imaginary row: no probability is 0, and all DAGs of the pattern
+    give the same distribution.
+    """
+    family = [*given, own]
+    shape = [len(column.levels or ()) for column in family]
+    require_table_fits(own.name, shape)
+    cells = np.ravel_multi_index([column.values for column in family], shape)
+    counts = np.bincount(cells, weights, minlength=prod(shape)).reshape(shape) + 1 / prod(shape)
+    parents = tuple(column.name for column in given)
+    return TableNode(own.levels or (), parents, counts / counts.sum(axis=-1, keepdims=True))

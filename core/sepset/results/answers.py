@@ -1,4 +1,4 @@
-"""What the commands that learn no graph return: `test`, `inspect` and `compare`."""
+"""What the commands that learn no graph return: `test`, `inspect`, `compare` and `effect`."""
 
 from typing import NotRequired, TypedDict
 
@@ -80,4 +80,42 @@ class Comparison(Distance):
     """How far a graph is from the truth. `hidden` names the true nodes that a PAG lacks."""
 
     hidden: NotRequired[list[str]]
+    warnings: list[str]
+
+
+class Contrast(TypedDict):
+    """The change in y, or in the chance of its level `outcome`.
+
+    It is for one unit more of x, or for the second of the `compared` levels against the first.
+    """
+
+    compared: list[str] | None
+    outcome: str | None
+    estimate: float
+    standard_error: float
+    interval: list[float]
+
+
+class EffectCase(TypedDict):
+    """The answer if the graph has these `arrows`. The `estimate` is that of the last contrast."""
+
+    adjust: list[str] | None  # None if no set will do
+    estimate: float | None
+    interval: list[float] | None
+    reason: str
+    arrows: list[list[str]]
+    contrasts: list[Contrast]
+    method: NotRequired[str]
+    rows: NotRequired[int]
+
+
+class Effect(EffectCase):
+    """The total effect of x on y. Where the graph leaves several answers, `possible` has each."""
+
+    x: str
+    y: str
+    identified: bool
+    possible: list[EffectCase]
+    hidden: list[str]
+    assumes: str
     warnings: list[str]

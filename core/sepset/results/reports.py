@@ -296,6 +296,8 @@ class Report(
     noise: NoiseReport
     experiments: list[list[str]]  # the variables that each one forced
     lags: int
+    tiers: list[list[str]]
+    fitted: bool  # whether the result has a Bayesian network's parameters
     bootstrap: BootstrapReport
     explanations: list[Explanation]
     seconds: Seconds

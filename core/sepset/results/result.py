@@ -19,7 +19,9 @@ class ResultData:
     model: Model | None = None
     """The parameters, if there are any: what `simulate` samples from."""
     _table: Table | None = field(default=None, init=False, compare=False)
-    """The rows to which BIF's probability tables are fitted, when there is no `model`."""
+    """The rows, for the page's columns, and to fit BIF's tables when there is no `model`."""
+    _command: str = field(default="", init=False, compare=False)
+    """The command line that gives this result, for the page."""
     _fitted: Model | None = field(default=None, init=False, compare=False)
     """Those probability tables, which take the place of the rows in a pickle."""
 

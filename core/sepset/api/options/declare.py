@@ -5,6 +5,8 @@ class's signature, which type checkers and editors can follow.
 """
 
 import inspect
+import os
+import shlex
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import wraps
@@ -119,9 +121,31 @@ def options_of(function: Callable[..., object]) -> list[Option]:
 
     >>> import sepset
     >>> [option.flag for option in sepset.options_of(sepset.convert) if not option.positional]
-    ['--dag', '--pattern', '--moral', '--amat']
+    ['--dag', '--pattern', '--moral', '--amat', '--around', '--steps']
     """
     return list(vars(function)["_options"])
+
+
+def command_line(command: str, settings: object) -> str:
+    """A command with the options that differ from their defaults. A frame or a graph is `...`."""
+    words = ["sepset", command]
+    for declared in _options_in(type(settings)):
+        value = getattr(settings, declared.name)
+        is_plain = isinstance(value, str | int | float | tuple | os.PathLike)
+        if value is None or declared.form == "function" or (is_plain and value == declared.default):
+            continue
+        flag = [] if declared.positional else [declared.flag]
+        if declared.form == "flag":
+            words += flag
+        elif declared.form == "repeated" and isinstance(value, tuple):
+            words += [word for item in value for word in (*flag, _as_word(item))]
+        else:
+            words += [*flag, _as_word(value) if is_plain else "..."]
+    return shlex.join(words)
+
+
+def _as_word(value: Any) -> str:
+    return ",".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
 
 
 def _options_in(group: type) -> list[Option]:

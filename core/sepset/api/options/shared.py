@@ -136,7 +136,9 @@ class ColliderOption:
 @option_group()
 class NetworkOptions:
     dag: bool = option("Give one DAG of the pattern.", default=False)
-    fit: bool = option("Give the network its probability tables, as `model`.", default=False)
+    fit: bool = option(
+        "Fit the network's parameters too, for simulate. The JSON keeps them.", default=False
+    )
 
 
 @option_group("What you know")

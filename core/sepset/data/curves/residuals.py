@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cache
-from math import log
+from math import e, log, pi
 
 import numpy as np
 
 from sepset.base.arrays import Vector
+from sepset.data.curves.entropy import entropy
 from sepset.data.curves.splines import knots_of, orthonormal_bends
 from sepset.data.table import Table
 
 LEAST_VARIANCE = 1e-12
-# Of Hyvärinen's (1998) approximation. The second is E log cosh z for a normal z.
-EVEN_WEIGHT, NORMAL_LOG_COSH, ODD_WEIGHT = 79.047, 0.37457, 7.4129
+NORMAL_ENTROPY = log(2 * pi * e) / 2
+SHAPE_PRICE = 10
+"""In nats. Normal noise seldom gains so much by chance, and so shows no direction at all."""
 
 
 class Residuals:
@@ -24,6 +26,12 @@ class Residuals:
         self._shares = table.row_weights() / table.row_weights().sum()
         self._straight = cache(self._straight_features)
         self._bends = cache(self._bend_features)
+
+    def best_score(self, name: str, parents: Sequence[str]) -> float:
+        """With straight effects, or with the bends of the table's `curved` columns."""
+        curved = [parent for parent in parents if parent in self._table.curved]
+        straight = self.score(name, parents)
+        return max(straight, self.score(name, parents, curved)) if curved else straight
 
     def score(self, name: str, parents: Sequence[str], curved: Sequence[str] = ()) -> float:
         """The log-likelihood with noise of any shape, up to a constant, less the price of bends."""
@@ -42,12 +50,9 @@ class Residuals:
         return np.asarray(target - coefficients @ design)
 
     def _entropy(self, residual: Vector) -> float:
-        """Less that of a standard normal variable."""
         variance = max(float(self._shares @ residual**2), LEAST_VARIANCE)
-        z = residual / np.sqrt(variance)
-        even = self._shares @ (np.logaddexp(z, -z) - log(2)) - NORMAL_LOG_COSH
-        odd = self._shares @ (z * np.exp(-z * z / 2))
-        return float(log(variance) / 2 - EVEN_WEIGHT * even**2 - ODD_WEIGHT * odd**2)
+        of_any_shape = entropy(residual / np.sqrt(variance), self._shares) + SHAPE_PRICE / self.rows
+        return log(variance) / 2 + min(of_any_shape, NORMAL_ENTROPY)
 
     def _straight_features(self, name: str) -> Vector:
         column = self._table.column(name)

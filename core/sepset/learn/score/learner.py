@@ -21,6 +21,7 @@ from sepset.learn.score.k2 import k2_search
 from sepset.learn.score.local import LocalScore, Scoring, usual_edge_penalty
 from sepset.learn.score.network import as_dag, explain_pair
 from sepset.learn.score.rules import Rules
+from sepset.learn.score.shapes import ShapedScore, reshaped
 from sepset.results.reports import Report, SourceReport
 from sepset.results.result import ResultData
 
@@ -33,17 +34,25 @@ def learn_hybrid(
     max_parents: int | None,
     candidates: int,
     restarts: int,
+    any_noise: bool,
     dag: bool,
 ) -> ResultData:
-    """The sparse candidate search. The result is the DAG if `dag`, and else its pattern."""
+    """The sparse candidate search. The result is the DAG if `dag`, and else its pattern.
+
+    With `any_noise`, its DAG is then improved by a score that does not take noise to be normal.
+    """
     table, limits = with_batches(table, context.knowledge)
     completion = complete(table, context)
-    score = LocalScore(completion.table, _usual_scoring(scoring, table), context.clock, context.threads)
+    score = LocalScore(
+        completion.table, _usual_scoring(scoring, table), context.clock, context.threads
+    )
     rules = Rules(score.names, limits, max_parents)
     search = SparseCandidate(score, rules, candidates, restarts, context.seed)
     order = _order_by_knowledge(completion.order or sorted(table.names), context.knowledge)
     with collector_paused():
         parents = search.run(score.nodes_named(order), completion.parents)
+    if any_noise:
+        parents = reshaped(ShapedScore(score), rules, parents)
     parents = supported_parents(completion.observed, score, parents, rules)
     details: Report = {"rounds": search.rounds, "tests": search.ledger.summary(len(table.names))}
     return _result(completion, context, score, rules, parents, details, dag)
@@ -54,7 +63,9 @@ def _usual_scoring(scoring: Scoring, table: Table) -> Scoring:
     columns = table.varying()
     if scoring.name or not table.experiments or any(c.kind != "categorical" for c in columns):
         return scoring.or_named("auto")
-    price = usual_edge_penalty(len(columns)) if scoring.edge_penalty is None else scoring.edge_penalty
+    price = (
+        usual_edge_penalty(len(columns)) if scoring.edge_penalty is None else scoring.edge_penalty
+    )
     return Scoring("bdeu", edge_penalty=price)
 
 
@@ -145,8 +156,7 @@ def _result(
     }
     if BATCH in score.names:
         report["shifted"] = sorted(dag.children(BATCH))
-        shown = [name for name in dag.nodes if name != BATCH]
-        dag = Graph(shown, [edge for edge in dag.edges if edge.source != BATCH], "dag")
+        dag = dag.among(set(dag.nodes) - {BATCH})
     pattern = class_of(dag, knowledge)
     if knowledge and not is_pattern(pattern.graph):
         pattern.graph.kind = "pdag"

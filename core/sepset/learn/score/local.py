@@ -65,7 +65,7 @@ class LocalScore:
         self._name = scoring.name or "auto"
         self._definition = SCORES[self._name]
         self._ess = scoring.ess or USUAL_ESS
-        self._edge_penalty = self._chosen_edge_penalty(scoring)
+        self.edge_penalty = self._chosen_edge_penalty(scoring)
         self._cache: list[dict[Bits, float]] = [{} for _ in self.columns]
 
         continuous = [column.name for column in self.columns if not column.levels]
@@ -77,7 +77,7 @@ class LocalScore:
         has_ordinal = any(column.ordered for column in self.columns)
         latent = has_ordinal and not self._definition.categorical_only
         self._encoded = as_numbers(self.columns, table) if latent else self.columns
-        self.kernel = _kernels.Scorer(self.size, self._edge_penalty, threads)
+        self.kernel = _kernels.Scorer(self.size, self.edge_penalty, threads)
         for children, rows in self._tables():
             columns = [rows.column(name) for name in self.names]
             encoded = as_numbers(columns, rows) if latent else columns
@@ -126,7 +126,7 @@ class LocalScore:
 
     def on(self, table: Table) -> "LocalScore":
         """The same score, with the same price of an edge, on another table."""
-        return LocalScore(table, Scoring(self._name, self._ess, self._edge_penalty), self.clock)
+        return LocalScore(table, Scoring(self._name, self._ess, self.edge_penalty), self.clock)
 
     def nodes_named(self, names: list[str]) -> list[int]:
         """The nodes with these names. A constant column is no node, and is passed over."""
@@ -181,7 +181,7 @@ class LocalScore:
         report: ScoreReport = {
             "name": self._name,
             "value": rounded(value, 12),
-            "edge_penalty": rounded(self._edge_penalty),
+            "edge_penalty": rounded(self.edge_penalty),
         }
         if self._definition.uses_ess:
             report["ess"] = self._ess

@@ -1,0 +1,165 @@
+// Users' text is only ever set as textContent.
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+const content = JSON.parse(byId("content").textContent);
+const svg = byId("picture").querySelector("svg");
+const drawnAs = new Map(content.drawnAs);
+const drawnName = (name) => drawnAs.get(name) ?? name;
+const nodeShape = (name) => byId(`node-${content.nodes.indexOf(drawnName(name))}`);
+
+function append(parent, tag, text = "") {
+  const child = parent.appendChild(document.createElement(tag));
+  child.textContent = text;
+  return child;
+}
+
+// Tables
+
+function compare(a, b) {
+  if (typeof a === "number" && typeof b === "number") return a - b;
+  return String(a).localeCompare(String(b), undefined, { numeric: true });
+}
+
+function fillTable(table, headings, rows) {
+  const head = append(append(table, "thead"), "tr");
+  const body = append(table, "tbody");
+  const lines = rows.map((cells) => {
+    const line = append(body, "tr");
+    for (const cell of cells) append(line, "td", cell);
+    return line;
+  });
+  headings.forEach((heading, column) => {
+    const cell = append(head, "th", heading);
+    cell.onclick = () => {
+      const sign = cell.ariaSort === "ascending" ? -1 : 1;
+      for (const other of head.children) other.ariaSort = null;
+      cell.ariaSort = sign > 0 ? "ascending" : "descending";
+      const order = [...rows.keys()].sort((i, j) => sign * compare(rows[i][column], rows[j][column]));
+      body.append(...order.map((i) => lines[i]));
+    };
+  });
+  return lines;
+}
+
+const numberNames = [...new Set(content.edges.flatMap((edge) => Object.keys(edge.numbers)))];
+const edgeLines = fillTable(
+  byId("edges"),
+  ["from", "type", "to", ...numberNames],
+  content.edges.map((e) => [e.from, e.type, e.to, ...numberNames.map((n) => e.numbers[n] ?? "")]),
+);
+fillTable(byId("columns"), ["name", "kind", "values", "gaps"], content.columns);
+const readable = ([key, value]) => [key.replaceAll("_", " "), Array.isArray(value) ? value.join(", ") : value];
+fillTable(byId("tests"), ["tests", "count"], Object.entries(content.tests).map(readable));
+fillTable(byId("facts"), ["setting", "value"], Object.entries(content.facts).map(readable));
+for (const warning of content.warnings) append(byId("warnings"), "li", warning);
+byId("warnings-part").hidden = !content.warnings.length;
+byId("headline").textContent =
+  `${content.nodes.length} variables, ${content.edges.length} edges (${content.kind})`;
+byId("command").textContent = content.command;
+byId("version").textContent = `Made by sepset ${content.version}.`;
+
+// Why a pair has an edge, or has none
+
+function reasonsForEdge({ numbers, why }) {
+  const reasons = [];
+  if ("strength" in numbers) reasons.push(`Its strength is ${numbers.strength}, given the other parents.`);
+  if ("weight" in numbers) reasons.push(`The model holds it with weight ${numbers.weight}.`);
+  if (numbers.sign) reasons.push(numbers.sign > 0 ? "They rise together." : "One falls as the other rises.");
+  if ("p" in numbers) reasons.push(`No test separates them: the largest p is ${numbers.p || "below 1e-300"}.`);
+  else if ("score_evaluations" in content.facts) reasons.push("The graph scores better with it.");
+  if ("frequency" in numbers) reasons.push(`${Math.round(100 * numbers.frequency)}% of the resamples have it.`);
+  return why ? [...reasons, why] : reasons;
+}
+
+function explain(a, b) {
+  const isPair = ([x, y]) => (x === a && y === b) || (x === b && y === a);
+  const edge = content.edges.find((e) => isPair([e.from, e.to]));
+  const asked = content.explanations.find((each) => isPair(each.pair));
+  const separator = content.separators.find(isPair);
+  const heading = edge ? `${edge.from} ${edge.type} ${edge.to}` : `${a} and ${b} have no edge`;
+  if (asked) return [heading, ...asked.reasons];
+  if (edge) return [heading, ...reasonsForEdge(edge)];
+  if (separator) return [heading, `They are independent given ${separator[2].join(", ")}.`];
+  if (content.untested.some(isPair)) return [heading, "They could not be tested, and an edge needs evidence."];
+  return [heading, content.otherwise];
+}
+
+const pickers = [byId("first"), byId("second")];
+for (const picker of pickers) {
+  for (const name of ["", ...content.nodes]) append(picker, "option", name);
+  picker.onchange = () => choose(picked());
+}
+const picked = () => pickers.filter((p) => p.selectedIndex > 0).map((p) => content.nodes[p.selectedIndex - 1]);
+
+function choose(names) {
+  pickers.forEach((picker, i) => (picker.selectedIndex = content.nodes.indexOf(names[i]) + 1));
+  for (const shape of svg.querySelectorAll(".chosen")) shape.classList.remove("chosen");
+  for (const name of names) nodeShape(name).classList.add("chosen");
+  const why = byId("why");
+  why.replaceChildren();
+  if (new Set(names).size < 2) return append(why, "p", "Click an edge, or two variables.");
+  const place = content.edges.findIndex((e) => names.includes(e.from) && names.includes(e.to));
+  byId(`edge-${place}`)?.classList.add("chosen");
+  const [heading, ...reasons] = explain(...names);
+  append(why, "strong", heading);
+  for (const reason of reasons) append(why, "p", reason);
+}
+
+content.edges.forEach((edge, place) => {
+  const shape = byId(`edge-${place}`);
+  const line = shape.querySelector("path");
+  line?.parentNode.insertBefore(line.cloneNode(), line).classList.add("reach"); // easier to hit
+  shape.onclick = edgeLines[place].onclick = () => choose([edge.from, edge.to]);
+});
+for (const name of content.nodes.filter((node) => !drawnAs.has(node))) {
+  nodeShape(name).onclick = () => choose(picked().length === 1 ? [...picked(), name] : [name]);
+}
+choose([]);
+
+// Search and zoom
+
+const whole = ["x", "y", "width", "height"].map((key) => svg.viewBox.baseVal[key]);
+const view = svg.viewBox.baseVal;
+const show = (box) => svg.setAttribute("viewBox", box.join(" "));
+const inView = (x, y) => new DOMPoint(x, y).matrixTransform(svg.getScreenCTM().inverse());
+
+function zoom(factor, at = { x: view.x + view.width / 2, y: view.y + view.height / 2 }) {
+  const [x, y] = [at.x + (view.x - at.x) / factor, at.y + (view.y - at.y) / factor];
+  show([x, y, view.width / factor, view.height / factor]);
+}
+
+function centreOn(shape) {
+  const box = shape.getBoundingClientRect();
+  const centre = inView(box.x + box.width / 2, box.y + box.height / 2);
+  const [width, height] = [Math.min(whole[2], 900), Math.min(whole[3], 600)];
+  show([centre.x - width / 2, centre.y - height / 2, width, height]);
+}
+
+byId("search").oninput = ({ target }) => {
+  const matches = (name) => name.toLowerCase().includes(target.value.toLowerCase());
+  const found = new Set(content.nodes.filter(matches).map(drawnName));
+  const near = new Set(found);
+  content.edges.forEach((edge, place) => {
+    const ends = [edge.from, edge.to].map(drawnName);
+    const isHidden = !ends.some((end) => found.has(end));
+    byId(`edge-${place}`).classList.toggle("faded", isHidden);
+    edgeLines[place].hidden = isHidden;
+    if (!isHidden) for (const end of ends) near.add(end);
+  });
+  for (const name of content.nodes) nodeShape(name).classList.toggle("faded", !near.has(drawnName(name)));
+  if (found.size === 1) centreOn(nodeShape([...found][0]));
+  else show(whole);
+};
+byId("zoom-in").onclick = () => zoom(1.5);
+byId("zoom-out").onclick = () => zoom(1 / 1.5);
+byId("zoom-fit").onclick = () => show(whole);
+svg.onwheel = (event) => {
+  event.preventDefault();
+  zoom(event.deltaY < 0 ? 1.2 : 1 / 1.2, inView(event.clientX, event.clientY));
+};
+svg.onpointermove = (event) => {
+  if (!event.buttons) return;
+  const scale = svg.getScreenCTM().a;
+  show([view.x - event.movementX / scale, view.y - event.movementY / scale, view.width, view.height]);
+};

@@ -1,0 +1,77 @@
+"""Learning from rows that are steps in time."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sepset
+from examples import graph, shuffled
+
+PAST = [f"{name}[t-{lag}]" for lag in (1, 2) for name in "XYZ"]
+TRUTH = graph(
+    "X[t-1] --> X, Y[t-1] --> Y, Z[t-1] --> Z, X[t-2] --> Y, Y --> Z", nodes=[*"XYZ", *PAST]
+)
+
+
+def series(rows=1500, seed=0):
+    x, y, z = values = np.random.default_rng(seed).normal(size=(3, rows))
+    for t in range(2, rows):
+        x[t] += 0.8 * x[t - 1]
+        y[t] += 0.7 * y[t - 1] + 0.3 * x[t - 2]
+        z[t] += 0.6 * z[t - 1] - 0.4 * y[t]
+    return pd.DataFrame(values.T, columns=list("XYZ"))
+
+
+@pytest.mark.parametrize("name", ["hybrid", "k2", "pc", "bottomup", "sgs"])
+def test_only_edges_into_the_present_are_learned(name):
+    found = getattr(sepset, name)(series(), lags=2)
+    assert found.graph == TRUTH
+    assert found.report["warnings"] == []
+
+
+def test_no_lag_crosses_from_one_series_to_the_next():
+    first, second = series(400, 1), series(400, 2)
+    by_hand = pd.concat(
+        pd.concat([part, *(part.shift(lag).add_suffix(f"[t-{lag}]") for lag in (1, 2))], axis=1)[2:]
+        for part in (first, second)
+    )
+    interleaved = pd.concat([first.assign(who="a"), second.assign(who="b")]).sort_index(
+        kind="stable"
+    )
+    found = sepset.hybrid(interleaved, lags=2, series="who")
+    assert found.report["rows"] == 796
+    partial = by_hand[["X", "X[t-1]"]].corr().iloc[0, 1]
+    assert found.graph.attributes("X[t-1]", "X")["strength"] == pytest.approx(partial, abs=1e-3)
+
+
+def test_a_dropped_row_leaves_a_hole_and_no_false_neighbours():
+    frame = series(100)
+    frame.loc[50, "X"] = np.nan
+    assert sepset.pc(frame, lags=2, missing="drop").report["rows"] == 100 - 2 - 3
+
+
+def test_the_picture_has_one_node_a_variable_and_reads_back_whole(folder):
+    found = sepset.hybrid(series(), lags=2)
+    assert "[t-" not in found.to_dot()
+    assert "X[t-2]" in found.to_json()
+    found.save("graph.dot", "graph.svg")
+    assert sepset.load("graph.dot").graph == found.graph
+
+
+def test_rows_in_time_get_a_warning_and_sorted_or_grouped_ones_do_not():
+    def warns(frame):
+        return any("--lags" in warning for warning in sepset.pc(frame).report["warnings"])
+
+    mixed_up = shuffled(series(), 0)
+    assert warns(series())
+    assert not warns(mixed_up)
+    assert not warns(mixed_up.sort_values("Y"))
+    assert not warns(mixed_up.add(np.repeat([0, 10, 5], 500), axis=0))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"), [({"series": "X"}, "Add --lags"), ({"lags": 98}, "fewer --lags")]
+)
+def test_what_cannot_work_is_refused(options, message):
+    with pytest.raises(sepset.InputError, match=message):
+        sepset.pc(series(100), **options)
