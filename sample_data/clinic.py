@@ -36,6 +36,6 @@ columns = {
     "dizzy": np.where(dizzy, "yes", "no"),
     "pressure": cells(pressure, gaps=0.02),
 }
-print("Blood pressure study (simulated)\n")
+sys.stdout.write("Blood pressure study (simulated)\n\n")
 writer = csv.writer(sys.stdout, delimiter=";", lineterminator="\n")
 writer.writerows([columns, *zip(*columns.values(), strict=True)])

@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 
 import click
+import numpy as np
+import pandas as pd
 import pytest
 
 import sepset
@@ -42,12 +44,36 @@ def test_the_python_examples_run(folder):
     assert names["verdict"].representation
 
 
-def test_the_makefile_recipe_runs(folder):
-    [recipe] = blocks("make", TEXT["README.md"])
-    Path("Makefile").write_text(recipe)
+@pytest.mark.parametrize("page", [name for name, text in TEXT.items() if blocks("console", text)])
+def test_a_page_shows_the_true_output(folder, page):
+    for session in blocks("console", TEXT[page]):
+        commands = re.findall(r"^\$ (.*)", session, re.MULTILINE)
+        assert "".join(f"$ {line}\n{shell(line)}" for line in commands) == session
+    for picture in re.findall(r"!\[.*\]\(images/(.*)\)", TEXT[page]):
+        assert drawn(ROOT / "docs/images" / picture) == drawn(Path(picture))
+
+
+def drawn(svg):
+    """The nodes, edges and strokes, without their places, which vary with Graphviz's version."""
+    text = svg.read_text("utf-8")
+    return sorted(re.findall(r'<title>[^<]*</title>|<path [^>]*?stroke-width="[\d.]+"', text))
+
+
+def test_the_makefile_recipes_run(folder):
+    for_all, strict = blocks("make", TEXT["README.md"])
     shutil.copytree("sample_data", "data")
+    bits = np.random.default_rng(0).integers(2, size=(2000, 10))
+    bits[50:, 0] = bits[50:, 1:4].sum(axis=1) % 2  # no fewer than all four show this
+    pd.DataFrame(bits).add_prefix("X").to_csv("data/refuted.csv", index=False)
+    Path("Makefile").write_text(for_all)
     shell("make -j2")
-    assert {path.name for path in Path("graphs").glob("*.svg")} == {"garden.svg", "linear.svg"}
+    tables = {path.stem for path in Path("data").glob("*.csv")}
+    assert {path.stem for path in Path("graphs").glob("*.svg")} == tables
+    assert Path("graphs/refuted.verdict").read_text().startswith("Representation: no\n")
+    with Path("Makefile").open("a") as makefile:
+        makefile.write(strict)
+    assert shell("make strict >/dev/null || echo stopped") == "stopped\n"
+    assert shell("rm data/refuted.csv; make strict >/dev/null; echo passed") == "passed\n"
 
 
 @pytest.mark.parametrize("name", main.commands)

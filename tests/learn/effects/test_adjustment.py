@@ -93,7 +93,7 @@ def test_a_pattern_lists_the_answer_of_each_of_its_dags(dag, seed, most_hidden):
 
 
 def diagrams_of(pag):
-    """Each way to fill in the circles that keeps the PAG, and with a hidden cause beside an arrow."""
+    """Each way to fill in the circles that keeps the PAG, also with a hidden cause at an arrow."""
     options = {"-->": ["-->"], "<->": ["<->"], "o->": ["-->", "<->"], "o-o": ["-->", "<--", "<->"]}
     for kinds in product(*(options[edge.type] for edge in pag.edges)):
         edges = [(edge[:2], kind) for edge, kind in zip(pag.edges, kinds, strict=True)]

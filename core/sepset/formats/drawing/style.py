@@ -14,7 +14,7 @@ Style: TypeAlias = dict[str, object]
 StyledEdge: TypeAlias = tuple[str, str, Style]
 
 MOST_WITNESSES_DRAWN = 15  # of each kind: more would hide the graph
-MOST_ISOLATED_IN_A_ROW = 4  # more nodes without edges are packed into a block
+MOST_ISOLATED_IN_A_ROW = 12  # more nodes without edges are packed into a block
 MOST_JOINED_IN_A_RANK = 6  # a larger tier with edges of its own needs several ranks
 LONGEST_LINE = 20  # of a name, in characters
 
@@ -172,6 +172,7 @@ def _emphasis(attributes: dict[str, Any], edge_type: str, largest_weight: float)
         weight = attributes["weight"]  # not passed on: Graphviz's own `weight` steers the layout
         style["penwidth"] = f"{0.5 + 4 * abs(weight / largest_weight):.2f}"
         style["tooltip"] = f"weight {weight:.3g}"
+        style["len"] = f"{2.5 - 2 * abs(weight / largest_weight) ** 0.5:.2f}"  # of the spring
     elif 0 <= attributes.get("strength", -1) <= 1:
         style["penwidth"] = f"{0.5 + 4 * attributes['strength']:.2f}"
         style["tooltip"] = f"strength {attributes['strength']:.3g}"
