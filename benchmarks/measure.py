@@ -26,6 +26,7 @@ class Bench:
     peers_python: str
     rscripts: dict[str, str]  # by peer
     time_limit: float
+    against_dag: bool = False  # whether an undirected edge counts as wrong
 
     def over_seeds(self, contender: str, samples: list[Workload]) -> Figures:
         """The SHD is summed, the memory is the largest, and the other figures are means."""
@@ -79,7 +80,7 @@ class Bench:
             }
         else:
             figures |= json.loads(printed.read_text().splitlines()[-1])
-        return figures | _accuracy(graph, workload, is_markov=words[0].startswith(MARKOV))
+        return figures | _accuracy(graph, workload, words[0].startswith(MARKOV), self.against_dag)
 
     def _time(self, command: list[Any], variables: dict[str, str], printed: Path) -> Figures:
         # A child starts with its parent's peak memory, so a small process stands between.
@@ -91,6 +92,6 @@ class Bench:
         return figures
 
 
-def _accuracy(graph: Path, workload: Workload, is_markov: bool) -> Figures:
-    scores = sepset.compare(graph, sepset.convert(workload.truth, moral=is_markov))
+def _accuracy(graph: Path, workload: Workload, is_markov: bool, dag: bool) -> Figures:
+    scores = sepset.compare(graph, sepset.convert(workload.truth, moral=is_markov), dag=dag)
     return {"shd": scores["shd"], "f1": scores["adjacencies"]["f1"]}

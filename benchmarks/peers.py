@@ -9,6 +9,7 @@ import json
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -36,6 +37,11 @@ def edges_of(marks: Any, names: list[str]) -> Edges:
             yield names[i], names[j], word
 
 
+def arrows_of(joined: Any, frame: pd.DataFrame) -> Edges:
+    """From a matrix with an arrow from row to column, or both ways for an undirected edge."""
+    return edges_of(TAIL * joined + ARROW * (joined.T & ~joined), list(frame))
+
+
 def pybnesian(_: str, frame: pd.DataFrame, categorical: bool) -> Run:
     pb = import_module("pybnesian")
     # MutualInformation is G², as for the others. Its ChiSquare crashes on 200,000 rows.
@@ -59,6 +65,8 @@ def andrey_core(learner: str, frame: pd.DataFrame, categorical: bool) -> Run:
 
 
 def causal_learn(learner: str, frame: pd.DataFrame, categorical: bool) -> Run:
+    if learner == "lingam":
+        return direct_lingam(frame)
     module = import_module(f"causallearn.search.ConstraintBased.{learner.upper()}")
     data, test = as_numbers(frame, categorical), "gsq" if categorical else "fisherz"
 
@@ -74,14 +82,43 @@ def causal_learn(learner: str, frame: pd.DataFrame, categorical: bool) -> Run:
     return learn, edges
 
 
+def direct_lingam(frame: pd.DataFrame) -> Run:
+    model = import_module("causallearn.search.FCMBased.lingam").DirectLiNGAM()
+    return lambda: model.fit(frame.to_numpy()), lambda r: arrows_of(
+        r.adjacency_matrix_.T != 0, frame
+    )
+
+
+def gies(_: str, frame: pd.DataFrame, categorical: bool) -> Run:
+    if categorical:
+        raise SystemExit("gies has only a Gaussian score")
+    learn, forced = import_module("gies").fit_bic, frame.pop("forced")
+    parts = dict(iter(frame.groupby(forced)))
+    targets = [[list(frame).index(name)] if name else [] for name in parts]
+    data = [part.to_numpy() for part in parts.values()]
+    return lambda: learn(data, targets), lambda found: arrows_of(found[0] != 0, frame)
+
+
+def tigramite(lags: str, frame: pd.DataFrame, _: bool) -> Run:
+    """PCMCI+, with partial correlations."""
+    data = import_module("tigramite.data_processing").DataFrame(frame.to_numpy())
+    test = import_module("tigramite.independence_tests.parcorr").ParCorr()
+    learner = import_module("tigramite.pcmci").PCMCI(data, test)
+
+    def edges(found: Any) -> Edges:
+        names = list(frame)
+        for i, j, lag in zip(*(found["graph"] != "").nonzero(), strict=True):
+            cause = f"{names[i]}[t-{lag}]" if lag else names[i]
+            if found["graph"][i, j, lag] != "<--":
+                is_arrow = found["graph"][i, j, lag] == "-->"
+                yield cause, names[j], "directed" if is_arrow else "undirected"
+
+    return lambda: learner.run_pcmciplus(tau_max=int(lags), pc_alpha=ALPHA), edges
+
+
 def flop(restarts: str, frame: pd.DataFrame, _: bool) -> Run:
-    learn = import_module("flopsearch").flop
-
-    def edges(matrix: Any) -> Edges:
-        """1 is an arrow from the row to the column, and 2 an undirected edge."""
-        return edges_of(TAIL * (matrix > 0) + ARROW * (matrix.T == 1), list(frame))
-
-    return lambda: learn(frame.to_numpy(), BIC_PENALTY, restarts=int(restarts)), edges
+    learn = partial(import_module("flopsearch").flop, restarts=int(restarts))
+    return lambda: learn(frame.to_numpy(), BIC_PENALTY), lambda found: arrows_of(found > 0, frame)
 
 
 def xges(_: str, frame: pd.DataFrame, __: bool) -> Run:
@@ -110,7 +147,7 @@ def main(peer: str, learner: str, data: str, graph: str) -> None:
     categorical = pd.read_csv(data, nrows=50, keep_default_na=False).dtypes.iloc[0].kind != "f"
     frame = pd.read_csv(data, dtype="category" if categorical else None, keep_default_na=False)
     peers = {"pybnesian": pybnesian, "andrey-core": andrey_core, "causal-learn": causal_learn}
-    peers |= {"flop": flop, "xges": xges}
+    peers |= {"flop": flop, "xges": xges, "gies": gies, "tigramite": tigramite}
     learn, edges = peers[peer](learner, frame, categorical)
     started = time.perf_counter()
     found = learn()

@@ -46,6 +46,7 @@ def main(options: argparse.Namespace) -> None:
     names = options.suites or NAMES
     for name in filter(SUITES.__contains__, names):
         suite = SUITES[name]
+        bench.against_dag = suite.against_dag
         results: Results = {}
         for title in options.workloads or suite.workloads.split():
             samples = [sampled(title, seed, networks, folder) for seed in options.seeds]

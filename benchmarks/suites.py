@@ -6,6 +6,7 @@ from typing import NamedTuple
 class Suite(NamedTuple):
     workloads: str
     contenders: list[str]  # the first is ours, and is compared with the fastest peer
+    against_dag: bool = False
 
 
 PC_PEERS = ["pybnesian pc", "andrey-core pc", "bnlearn pc", "causal-learn pc"]
@@ -43,6 +44,21 @@ SUITES = {
         ["sepset hybrid", "flop 20", "xges xges"],
     ),
     "hybrid-columns": Suite("gauss-250_2000 gauss-500_2000 gauss-1000_2000", ["sepset hybrid"]),
+    "noise": Suite(
+        "curved-20_1000 curved-50_2000 skewed-30_2000",
+        ["sepset hybrid --orient noise", "sepset pc --orient noise", "causal-learn lingam"],
+        against_dag=True,
+    ),
+    "experiments": Suite(
+        "gauss-30+forced_2000 alarm+forced_5000",
+        ["sepset hybrid --interventions forced", "sepset pc --interventions forced", "gies gies"],
+        against_dag=True,
+    ),
+    "series": Suite(
+        "series-20_1000",
+        ["sepset hybrid --lags 2", "sepset pc --lags 2", "tigramite 2"],
+        against_dag=True,
+    ),
     # No default was chosen on these networks.
     "hybrid-apart": Suite("munin1_5000 pathfinder_5000 survey_5000 earthquake_5000", SCORED),
     "hybrid-more": Suite("alarm_500 hailfinder_5000 mildew_5000 barley_5000", SCORED),

@@ -2,7 +2,9 @@
 
 `alarm-4` hides four of its common causes. Besides BIF files, a model is `gauss-P` (a linear DAG on
 P nodes, of mean degree 3, or D for `gauss-P-D`), or `ising-P` or `potts-P` (a grid with 2 or 4
-levels). `likert-P` is `gauss-P` with each column cut into the answers 1 to 5.
+levels). `likert-P` is `gauss-P` with each column cut into the answers 1 to 5. `curved-P`,
+`skewed-P` and `series-P` are in `mechanisms.py`. `MODEL+forced` has experiments on a quarter of the
+variables.
 """
 
 import json
@@ -13,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import sepset
+from mechanisms import additive, series
 
 
 class Workload(NamedTuple):
@@ -24,11 +27,26 @@ def sampled(name: str, seed: int, networks: Path, folder: Path) -> Workload:
     model, rows = name.split("_")
     files = Workload(folder / f"{name}.{seed}.csv", folder / f"{name}.{seed}.json")
     if not files.truth.exists():
-        sample = sepset.simulate(rows=int(rows), seed=seed, **_model(model, seed, networks, folder))
+        sample = _sample(model, int(rows), seed, networks, folder)
         is_questionnaire = model.startswith("likert")
         files.data.write_text(_answers(sample, seed) if is_questionnaire else sample.to_csv())
         sample.truth.save(files.truth)
     return files
+
+
+def _sample(model: str, rows: int, seed: int, networks: Path, folder: Path) -> sepset.Sample:
+    kind, _, size = model.partition("-")
+    if kind in ("curved", "skewed"):
+        return additive(kind, int(size), rows, seed)
+    if kind == "series":
+        return series(int(size), rows, seed)
+    options = _model(model.removesuffix("+forced"), seed, networks, folder)
+    if model.endswith("+forced"):
+        nodes = sepset.simulate(rows=1, seed=seed, **options).truth.graph.nodes
+        options["force"] = (
+            np.random.default_rng(seed).permutation(nodes)[: len(nodes) // 4].tolist()
+        )
+    return sepset.simulate(rows=rows, seed=seed, **options)
 
 
 def _answers(sample: sepset.Sample, seed: int) -> str:

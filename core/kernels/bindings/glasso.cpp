@@ -26,7 +26,8 @@ int descend(ConstMatrix moments, ConstMatrix penalties, double tolerance, int mo
         } while (change > tolerance && sweeps[c] > 0 && sweeps[c] < most_sweeps && !stop);
         component.write_back();
     };
-    constexpr size_t fewest_threaded = 150;  // with fewer variables, threads cost more than they save
+    constexpr size_t fewest_threaded =
+        150;  // with fewer variables, threads cost more than they save
     if (whole.n < fewest_threaded) {
         for (size_t c = 0; c < components.size(); ++c) solve(c, 0, StopFlag(false));
     } else {

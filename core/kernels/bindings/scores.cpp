@@ -5,9 +5,9 @@ namespace {
 
 // For each child and its parents: the `most` best further parents that gain over `least_gain`.
 // A child's row of `permitted` has a bit for each variable.
-std::vector<Set> best_additions(Scorer& scorer, const Set& children, const std::vector<Set>& parents,
-                                Array<const uint8_t, 2> permitted, size_t most, double least_gain,
-                                nb::handle tick) {
+std::vector<Set> best_additions(Scorer& scorer, const Set& children,
+                                const std::vector<Set>& parents, Array<const uint8_t, 2> permitted,
+                                size_t most, double least_gain, nb::handle tick) {
     constexpr double grid = 1e6;  // scores are rounded, so that a tie goes by name
     std::vector<Set> found(children.size());
     auto answer = [&](size_t i, size_t w, auto&) {

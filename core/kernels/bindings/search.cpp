@@ -11,8 +11,8 @@ using Perturbation = std::tuple<Set, Set, uint32_t>;
 
 class Orders {
 public:
-    Orders(Scorer& scorer, const std::vector<Set>& required, size_t most_parents, double largest_dip,
-           bool tries_every_set, double negligible)
+    Orders(Scorer& scorer, const std::vector<Set>& required, size_t most_parents,
+           double largest_dip, bool tries_every_set, double negligible)
         : workers(scorer.workers), space{{}, std::vector<Set>(required.size()), negligible} {
         const ParentRules rules{most_parents, largest_dip, tries_every_set};
         for (size_t v = 0; v < required.size(); ++v) space.best.emplace_back(v, required[v], rules);
@@ -36,7 +36,8 @@ public:
     }
 
     void reinsert(Order& order, size_t most_moves) {
-        for (size_t i = 0; i < most_moves && !order.is_settled(); ++i) order.reinsert_next(workers[0]);
+        for (size_t i = 0; i < most_moves && !order.is_settled(); ++i)
+            order.reinsert_next(workers[0]);
     }
 
     // For each perturbation, the order that a climb from it reaches.

@@ -18,7 +18,8 @@
 // the regressors are correlated. So it alternates with Newton's steps, and each gets half the work.
 class ColumnLasso {
 public:
-    ColumnLasso(SymmetricMatrix& covariance, size_t n) : fitted(n), W(covariance), n(n), passes_test(n) {}
+    ColumnLasso(SymmetricMatrix& covariance, size_t n)
+        : fitted(n), W(covariance), n(n), passes_test(n) {}
 
     std::vector<double> fitted;  // W β
 
@@ -163,7 +164,8 @@ struct Glasso {
             if (!(variances[j] > 0)) return std::numeric_limits<double>::infinity();
             const double* before = covariance.row(j);
 #pragma omp simd reduction(max : change)
-            for (size_t i = 0; i < n; ++i) change = std::max(change, std::abs(column[i] - before[i]));
+            for (size_t i = 0; i < n; ++i)
+                change = std::max(change, std::abs(column[i] - before[i]));
             covariance.replace_next_row(column);
         }
         return change;
@@ -205,8 +207,8 @@ public:
           variances(members.size()) {}
 
     Glasso problem() {
-        return {members.size(), S.data(),           penalties.data(),
-                W.data(),       coefficients.data(), variances.data()};
+        return {members.size(),      S.data(),        penalties.data(), W.data(),
+                coefficients.data(), variances.data()};
     }
 
     void write_back() const {

@@ -54,7 +54,8 @@ public:
     Matrix of(int x, int y, const Set& given, Curves curved = {}, Curves ends = {}) {
         y_first = data.variables[x].regressors(ends);
         rows = std::llround(data.sample_size);
-        if (data.scores && find_gaps(x, y, given)) return of_complete_rows(x, y, given, curved, ends);
+        if (data.scores && find_gaps(x, y, given))
+            return of_complete_rows(x, y, given, curved, ends);
         if (x != current_x || y != current_y) {
             columns.clear();
             prefix.clear();

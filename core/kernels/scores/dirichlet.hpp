@@ -22,7 +22,8 @@ class LogRising {
 public:
     explicit LogRising(const ByPrior& a) : a(a) {
         for (size_t p = 0; p < most_priors; ++p) {
-            for (Count n = 0; n < tabulated; ++n) table[n + 1][p] = table[n][p] + std::log(a[p] + n);
+            for (Count n = 0; n < tabulated; ++n)
+                table[n + 1][p] = table[n][p] + std::log(a[p] + n);
             offset[p] = table[tabulated][p] - stirling(a[p] + tabulated);
         }
     }
@@ -82,15 +83,18 @@ public:
     void add(std::span<const Number> cells, Number size) {
         constexpr double onto_grid = 0x1.8p22;
         ByPrior row{};
-        for (size_t level = 0; level < cells.size(); ++level) terms[level].add_to(row, 1, cells[level]);
+        for (size_t level = 0; level < cells.size(); ++level)
+            terms[level].add_to(row, 1, cells[level]);
         terms.back().add_to(row, -1, size);
 #pragma omp simd
-        for (size_t p = 0; p < most_priors; ++p) log_evidences[p] += (row[p] + onto_grid) - onto_grid;
+        for (size_t p = 0; p < most_priors; ++p)
+            log_evidences[p] += (row[p] + onto_grid) - onto_grid;
     }
 
     // The log of the mean evidence for the rows added. The next row starts a new table.
     double take_log_evidence() {
-        const double largest = *std::max_element(log_evidences.begin(), log_evidences.begin() + count);
+        const double largest =
+            *std::max_element(log_evidences.begin(), log_evidences.begin() + count);
         double sum = 0;
         for (size_t p = 0; p < count; ++p) sum += std::exp(log_evidences[p] - largest);
         log_evidences = {};

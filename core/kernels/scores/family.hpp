@@ -103,7 +103,8 @@ private:
         return total;
     }
 
-    static constexpr double most_rows_for_memo = 4e5;  // beyond, the parents' order shows in rounding
+    static constexpr double most_rows_for_memo =
+        4e5;                                       // beyond, the parents' order shows in rounding
     static constexpr double most_cells = 1 << 20;  // bounds a thread's memory for counts
     // A family with no more parents or settings than these is scored however few the rows are.
     static constexpr size_t few_parents = 2;
@@ -191,7 +192,8 @@ private:
         for (size_t i = 0; i < count; ++i) {
             values[i] = gaussian_bic(values[i], parents + 2) - edge_penalty * parents;
         }
-        if (is_saturated(parents + 2)) std::ranges::fill(scores, impossible - edge_penalty * parents);
+        if (is_saturated(parents + 2))
+            std::ranges::fill(scores, impossible - edge_penalty * parents);
         return scores;
     }
 };

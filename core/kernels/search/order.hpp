@@ -181,7 +181,8 @@ private:
                 others_gain += place[node] < place[other] ? change : -change;
             }
             if (own.depends_on.may_hold(other)) {
-                own = space->best[node].choose(worker.of(node), Precedes{place.data(), place[other] + 1});
+                own = space->best[node].choose(worker.of(node),
+                                               Precedes{place.data(), place[other] + 1});
             }
             scores.push_back(own.family->score + others_gain);
         }

@@ -135,7 +135,8 @@ private:
         auto is_candidate = [&](int v) { return std::ranges::count(candidates, v) > 0; };
         const bool is_legal =
             given.size() <= rules.most_parents && std::ranges::all_of(given, is_candidate);
-        const double score = is_legal ? scorer.score(node, given) : scorer.impossible * given.size();
+        const double score =
+            is_legal ? scorer.score(node, given) : scorer.impossible * given.size();
         Branch* root = kept(Branch{kept(given), int(given.size()), is_legal, score});
         return root->best = root;
     }
@@ -225,7 +226,8 @@ private:
             }
             std::ranges::stable_sort(all, std::greater{}, &Family::score);
         }
-        return *std::ranges::find_if(
-            all, [&](const Family& family) { return std::ranges::all_of(family.parents, precedes); });
+        return *std::ranges::find_if(all, [&](const Family& family) {
+            return std::ranges::all_of(family.parents, precedes);
+        });
     }
 };

@@ -57,11 +57,8 @@ class Run:
         context = self._context(given)
         if options.bootstrap and isinstance(given, Table):
             given.require_real_rows("--bootstrap")
-        must_fit = isinstance(options, NetworkOptions) and options.fit
-        if must_fit and not isinstance(given, Table):
-            raise InputError(
-                "A model's parameters need rows. Give DATA, or save as .json without --fit."
-            )
+        if isinstance(options, NetworkOptions) and options.fit and not isinstance(given, Table):
+            raise InputError("--fit needs rows. Give DATA, or leave it out.")
         if isinstance(given, Table):
             clock.budget = Budget(len(given.names), options.effort)
         seconds_reading = clock.lap()
@@ -102,12 +99,7 @@ class Run:
             result._table = given
             if isinstance(options, NetworkOptions) and not isinstance(result, VerdictData):
                 with blas_limited_to(options.jobs):
-                    add_strengths(result.graph, given, context.threads)
-            if must_fit:
-                from sepset.models.fitting import fitted
-
-                result.model = fitted(result.graph, given)
-                result.report["fitted"] = True
+                    _add_parameters(result, given, context, options.fit)
 
         result.report = {"command": self._command, **result.report, "partial": clock.expired}
         result.report.update(assumptions_report(given, context.knowledge, options))
@@ -130,6 +122,16 @@ class Run:
             seed=options.seed,
             notes={pair(a, b): [] for a, b, _ in to_explain},
         )
+
+
+def _add_parameters(result: ResultData, table: Table, context: Context, fit: bool) -> None:
+    if not context.clock.expired:
+        add_strengths(result.graph, table, context.threads)
+    if fit:
+        from sepset.models.fitting import fitted
+
+        result.model = fitted(result.graph, table)
+        result.report["fitted"] = True
 
 
 def learn_by_asking(

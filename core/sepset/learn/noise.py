@@ -13,6 +13,7 @@ from math import inf, sqrt
 
 import numpy as np
 
+from sepset.base.errors import listed
 from sepset.base.rounding import rounded
 from sepset.data.curves.residuals import Residuals
 from sepset.data.table import Table
@@ -27,6 +28,7 @@ from sepset.results.reports import NoiseArrow
 FEWEST_VALUES = 10
 """With fewer distinct ones, the residuals show a column's coarseness and not its noise."""
 FEWEST_ROWS = 30
+MOST_EDGES_IN_A_PART = 150
 LEAST_MARGIN = 4.0
 MARGIN_PER_ROOT_ROW = 0.05
 """In nats. Where the model is wrong both ways, a margin drifts with the root of the rows."""
@@ -50,7 +52,13 @@ def learn_with_noise(
     open_before = {ends for ends in state.graph.pairs() if state.graph.is_undirected(*ends)}
     margins: dict[Arrow, float] = {}
     for part in _undirected_parts(state.graph, _numbers(table).difference(derived)):
-        margins |= _margins(state.graph, part, table, context)
+        if len(state.graph.among(part).pairs()) <= MOST_EDGES_IN_A_PART:
+            margins |= _margins(state.graph, part, table, context)
+        else:
+            result.report["warnings"].append(
+                f"--orient noise left the edges among {listed(part)} open: over "
+                f"{MOST_EDGES_IN_A_PART} hang together. Direct some with --tiers."
+            )
     least = LEAST_MARGIN + MARGIN_PER_ROOT_ROW * sqrt(table.sample_size)
     for a, b in sorted(margins, key=lambda arrow: (-margins[arrow], arrow)):
         if margins[a, b] >= least and _may_direct(state, a, b):

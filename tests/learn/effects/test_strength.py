@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
 
 import sepset
-from examples import GARDEN, LINEAR
+from examples import GARDEN, LINEAR, dags
+from sepset.learn.effects.strength import _parents_in_one_dag
 
 
 def test_among_numbers_it_is_the_partial_correlation():
@@ -35,6 +37,13 @@ def test_among_categories_it_follows_from_the_mutual_information():
         assert graph.attributes(a, b)["strength"] == pytest.approx(expected, abs=0.01)
     assert graph.attributes("Rain", "WetGrass")["sign"] == 1
     assert "sign" not in graph.attributes("Rain", "Season")
+
+
+@given(dags(3, 8))
+def test_an_undirected_edge_is_measured_in_a_dag_of_the_pattern(dag):
+    pattern = sepset.convert(dag, pattern=True).graph
+    edges = [(a, b, "-->") for b, own in _parents_in_one_dag(pattern).items() for a in own]
+    assert sepset.convert(sepset.Graph(dag.nodes, edges, "dag"), pattern=True).graph == pattern
 
 
 def mixed(rows=4000):

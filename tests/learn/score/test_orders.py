@@ -63,6 +63,15 @@ def test_restarts_on_any_number_of_threads_give_one_result(kind):
     assert all(other.to_json() == first.to_json() for other in others)
 
 
+def test_a_search_that_has_to_forget_its_scores_finds_the_same(monkeypatch):
+    frame = sepset.simulate(nodes=20, kind="gaussian", rows=3000).data
+    remembering = sepset.hybrid(frame)
+    monkeypatch.setattr("sepset.learn.score.orders.MOST_SCORES_KEPT", 100)
+    forgetting = sepset.hybrid(frame)
+    assert forgetting.graph == remembering.graph
+    assert forgetting.report["score_evaluations"] > remembering.report["score_evaluations"]
+
+
 def test_restarts_reach_the_score_of_the_truth_in_a_dense_graph():
     sample = sepset.simulate(nodes=30, degree=10, kind="gaussian", rows=3000, seed=1)
     score = scores_of(sample.data)

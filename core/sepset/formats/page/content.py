@@ -48,7 +48,8 @@ def _numbers(graph: Graph, a: str, b: str) -> dict[str, float]:
 
 def _reasons_for_directions(result: ResultData) -> dict[Pair, str]:
     graph, report = result.graph, result.report
-    if graph.kind not in ("cpdag", "pdag") and "noise" not in report:
+    is_unfinished = result.partial or report.get("bounded")  # and so perhaps too dense to examine
+    if is_unfinished or (graph.kind not in ("cpdag", "pdag") and "noise" not in report):
         return {}
     state = class_of(extension(graph))
     tier = {name: place for place, names in enumerate(report.get("tiers", ())) for name in names}

@@ -5,6 +5,7 @@ normal variables that is the size of the partial correlation, and it means the s
 """
 
 from dataclasses import replace
+from heapq import heappop, heappush
 from math import exp, sqrt, tanh
 
 import numpy as np
@@ -13,7 +14,6 @@ from sepset.base.arrays import Mask
 from sepset.data.curves.residuals import Residuals
 from sepset.data.table import Column, Table
 from sepset.graph.graph import Graph
-from sepset.graph.patterns import extension
 from sepset.independence.query import Query
 from sepset.independence.table import TableSource
 
@@ -25,17 +25,17 @@ MOST_STRATA = 2**20
 
 def add_strengths(graph: Graph, table: Table, threads: int) -> None:
     """An undirected edge is measured in one DAG of the pattern."""
-    dag = extension(graph)
-    joined = [column for column in table.columns if dag.neighbours(column.name)]
+    joined = [column for column in table.columns if graph.neighbours(column.name)]
     if not joined:
         return
     tests = TableSource(replace(table, columns=joined), threads=threads, rows_per_df=0)
     varying = set(tests.variables)
     queries = []
-    for a, b, _ in dag.edges:
-        graph.attributes(a, b)["strength"] = 0.0  # unless a test can be run
-        if a in varying and b in varying:
-            queries.append(Query.single(a, b, varying.intersection(dag.parents(b)) - {a}))
+    for b, parents in _parents_in_one_dag(graph).items():
+        for a in sorted(parents):
+            graph.attributes(a, b)["strength"] = 0.0  # unless a test can be run
+            if a in varying and b in varying:
+                queries.append(Query.single(a, b, (parents & varying) - {a}))
     for query, finding in zip(queries, tests.search(queries), strict=True):
         if finding.statistic is None or not finding.df:
             continue
@@ -53,6 +53,22 @@ def add_strengths(graph: Graph, table: Table, threads: int) -> None:
         attributes["strength"] = round(strength, DECIMALS)
         if attributes["strength"] and abs(correlation) >= MONOTONE_SHARE * strength:
             attributes["sign"] = 1 if correlation > 0 else -1
+
+
+def _parents_in_one_dag(pattern: Graph) -> dict[str, set[str]]:
+    """Next comes the node with most parents so far, which makes no new collider (Tarjan and
+    Yannakakis 1984). Meek's rules would do too, but take minutes on a dense graph."""
+    parents = {node: set(pattern.parents(node)) for node in pattern.nodes}
+    waiting = sorted((-len(own), node) for node, own in parents.items())
+    placed = set()
+    while waiting:
+        _, node = heappop(waiting)
+        if node not in placed:
+            placed.add(node)
+            for later in set(pattern.undirected_neighbours(node)) - placed:
+                parents[later].add(node)
+                heappush(waiting, (-len(parents[later]), later))
+    return parents
 
 
 def _usable_rows(table: Table, family: list[str]) -> Mask | None:

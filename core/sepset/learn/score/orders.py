@@ -26,6 +26,8 @@ MOVES_BETWEEN_TICKS = 16
 FEWEST_AT_ONCE = 8
 NODES_PER_RESTART = 8
 """Restarts run at once, one for so many nodes. The number of cores plays no part."""
+MOST_SCORES_KEPT = 2 * 10**7
+"""They take about half a gigabyte."""
 SEED_BITS = 31
 
 
@@ -36,13 +38,18 @@ class Perturbation(NamedTuple):
 
 
 class OrderSearch:
-    """It keeps what it has learned of the scores, for as long as it lives."""
+    """What it learns of the scores serves its later runs too."""
 
     def __init__(self, score: LocalScore, rules: Rules, rng: Random) -> None:
         self._score = score
         self._rules = rules
         self._rng = rng
         self._candidates = [EMPTY] * score.size
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        """With a kernel that remembers no scores."""
+        score, rules = self._score, self._rules
         self._kernel = _kernels.Orders(
             score.kernel,
             [members(own) for own in rules.required],
@@ -51,6 +58,9 @@ class OrderSearch:
             score.size <= FEW_VARIABLES,
             score.negligible,
         )
+        self._forgotten = score.evaluations
+        candidates, self._candidates = self._candidates, [EMPTY] * score.size
+        self.widen(candidates)
 
     def widen(self, candidates: list[Bits]) -> None:
         """Add to each node's candidates. They must be mutual."""
@@ -63,15 +73,22 @@ class OrderSearch:
 
     def run(self, nodes: list[int], restarts: list[int]) -> tuple[list[int], list[Bits]]:
         """Climb from this order, and restart at each of these nodes. Gives order and parents."""
-        order = self._kernel.start(nodes, self._rng.getrandbits(SEED_BITS), self._in_time)
-        while not order.is_settled and self._score.may_go_on():
-            self._kernel.reinsert(order, MOVES_BETWEEN_TICKS)
+        order = self._climb(nodes)
         at_once = max(FEWEST_AT_ONCE, len(nodes) // NODES_PER_RESTART)
         for done in range(0, len(restarts), at_once):
             if not self._score.may_go_on(done, len(restarts)):
                 break
+            if self._score.evaluations - self._forgotten > MOST_SCORES_KEPT:
+                self._start_afresh()
+                order = self._climb(order.nodes)
             order = self._restart(order, restarts[done : done + at_once])
         return order.nodes, [bits(order.parents(node)) for node in range(len(nodes))]
+
+    def _climb(self, nodes: list[int]) -> _kernels.Order:
+        order = self._kernel.start(nodes, self._rng.getrandbits(SEED_BITS), self._in_time)
+        while not order.is_settled and self._score.may_go_on():
+            self._kernel.reinsert(order, MOVES_BETWEEN_TICKS)
+        return order
 
     def _in_time(self, done: int, total: int) -> bool:
         return self._score.clock.tick()
