@@ -81,3 +81,10 @@ def test_a_cell_that_cannot_be_right_is_refused(cell, message):
 def test_a_column_of_names_gets_a_hint():
     data = sepset.simulate(CHAIN, rows=200, force="A,B").data
     assert "--interventions forced" in " ".join(sepset.pc(data).report["warnings"])
+
+
+def test_an_effect_leaves_out_the_rows_that_cut_its_path():
+    data = sepset.simulate(CHAIN, kind="gaussian", rows=4000, force="B").data
+    observed = data[data.forced.isna()].drop(columns="forced")
+    found = sepset.effect(data, "A", "C", graph=CHAIN, interventions="forced")
+    assert found["interval"] == sepset.effect(observed, "A", "C", graph=CHAIN)["interval"]

@@ -70,8 +70,31 @@ def test_rows_in_time_get_a_warning_and_sorted_or_grouped_ones_do_not():
 
 
 @pytest.mark.parametrize(
-    ("options", "message"), [({"series": "X"}, "Add --lags"), ({"lags": 98}, "fewer --lags")]
+    ("options", "message"),
+    [
+        ({"series": "X"}, "Add --lags"),
+        ({"lags": 98}, "fewer --lags"),
+        ({"lags": 1, "fit": True}, "no --fit"),
+    ],
 )
 def test_what_cannot_work_is_refused(options, message):
     with pytest.raises(sepset.InputError, match=message):
         sepset.pc(series(100), **options)
+
+
+def test_a_graph_over_time_is_checked_and_gives_a_lagged_effect():
+    frame = series()
+    assert sepset.check_faithful(frame, graph=TRUTH, lags=2).representation
+    wrong = TRUTH.copy()
+    wrong.remove_edge("X[t-2]", "Y")
+    assert not sepset.check_faithful(frame, graph=wrong, lags=2).representation
+    low, high = sepset.effect(frame, "X[t-2]", "Z", graph=TRUTH, lags=2)["interval"]
+    assert low < 0.3 * -0.4 < high
+
+
+def test_a_trend_gets_a_warning_and_is_no_copy_of_its_past():
+    frame = series(300).assign(people=lambda rows: (10 + rows.X).cumsum())
+    found = sepset.hybrid(frame, lags=1)
+    assert found.graph.is_directed("people[t-1]", "people")
+    [warning] = found.report["warnings"]
+    assert warning.startswith("'people' hardly change")

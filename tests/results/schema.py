@@ -69,6 +69,7 @@ class Term(TypedDict):
     mean: float
     scale: float
     knots: list[float]
+    seen: list[float]
 
 
 class Node(TypedDict):

@@ -6,7 +6,12 @@ from collections.abc import Collection
 from dataclasses import replace
 from itertools import groupby
 
-from sepset.api.options.assumptions import DirectionOptions, EffectsOption, InterventionsOption
+from sepset.api.options.assumptions import (
+    EffectsOption,
+    InterventionsOption,
+    OrientOption,
+    SeriesOptions,
+)
 from sepset.api.options.shared import ColliderOption, NetworkOptions, SourceOptions
 from sepset.base.errors import InputError, listed, require_known
 from sepset.base.names import past_names
@@ -31,7 +36,7 @@ def _effects(options: object) -> str:
 
 
 def wants_noise(options: object) -> bool:
-    return isinstance(options, DirectionOptions) and options.orient == "noise"
+    return isinstance(options, OrientOption) and options.orient == "noise"
 
 
 def with_design(knowledge: Knowledge, given: Table | Source, options: object) -> Knowledge:
@@ -42,7 +47,7 @@ def with_design(knowledge: Knowledge, given: Table | Source, options: object) ->
         experiments = given.experiments.performed() if given.experiments else []
         _require_unforced_rows(experiments, given.names)
         return replace(knowledge, experiments=experiments, past=past_names(given.names, given.lags))
-    if isinstance(options, DirectionOptions) and (options.lags or wants_noise(options)):
+    if wants_noise(options) or (isinstance(options, SeriesOptions) and options.lags):
         raise InputError("--lags and --orient noise are for tables. Leave them out.")
     if not isinstance(options, InterventionsOption) or options.interventions is None:
         return knowledge

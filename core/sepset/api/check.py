@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from sepset.api.options.assumptions import InterventionsOption
+from sepset.api.options.assumptions import DesignOptions
 from sepset.api.options.declare import option, option_group, takes
 from sepset.api.options.shared import ColliderOption, NetworkOptions, QuestionOptions
 from sepset.api.result import GraphLike, Verdict, load, reading_warnings
@@ -17,7 +17,7 @@ from sepset.learn.derived.witnesses import check_around_derived
 
 
 @option_group()
-class CheckOptions(ColliderOption, NetworkOptions, InterventionsOption, QuestionOptions):
+class CheckOptions(ColliderOption, NetworkOptions, DesignOptions, QuestionOptions):
     graph: GraphLike | None = option(
         "The graph to check.",
         default=None,
@@ -37,6 +37,8 @@ class CheckOptions(ColliderOption, NetworkOptions, InterventionsOption, Question
     def check(self) -> None:
         if self.bootstrap or self.explain:
             raise InputError("--bootstrap and --explain are for learners. Use them with pc.")
+        if self.lags and (self.embedded or self.method not in (None, "local")):
+            raise InputError("--lags goes only with --method local, and without --embedded.")
 
 
 @takes(CheckOptions)

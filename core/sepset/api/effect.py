@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sepset.api.inputs import read_table, require_no_table_options
+from sepset.api.options.assumptions import DesignOptions
 from sepset.api.options.declare import option, option_group, takes
 from sepset.api.options.shared import TableOptions
 from sepset.api.result import GraphLike, load, reading_warnings
@@ -14,7 +15,7 @@ from sepset.results.answers import Effect
 
 
 @option_group()
-class EffectOptions(TableOptions):
+class EffectOptions(DesignOptions, TableOptions):
     data: Data | None = option("The table; None for the adjustment set alone.", kw_only=False)
     x: str = option("The cause.", kw_only=False)
     y: str = option("The outcome.", kw_only=False)
@@ -29,6 +30,8 @@ class EffectOptions(TableOptions):
     def check(self) -> None:
         if self.x == self.y:
             raise InputError("X and Y are the same variable. Name two.")
+        if self.data is None and (self.lags or self.interventions):
+            raise InputError("--lags and --interventions are for tables. Leave them out.")
 
 
 @takes(EffectOptions)
@@ -64,6 +67,8 @@ def effect(options: EffectOptions) -> Effect:
     if options.data is None:
         require_no_table_options(options)
     else:
+        if "lags" in saved.report and not options.lags:
+            raise InputError(f"The graph is over time. Add --lags {saved.report['lags']}.")
         table = read_table(options.data, options)
         require_known(ends, table.names, "effect")
         lacking = sorted(set(graph.nodes) - set(table.names) - hidden)

@@ -8,7 +8,7 @@ from dataclasses import fields, replace
 from functools import partial
 from typing import BinaryIO
 
-from sepset.api.options.assumptions import DirectionOptions
+from sepset.api.options.assumptions import SeriesOptions
 from sepset.api.options.shared import SourceOptions, TableOptions
 from sepset.api.result import load, reading_warnings
 from sepset.base.atomic import atomic_writer
@@ -61,7 +61,7 @@ def _read(data: Data, settings: ReadSettings, options: TableOptions) -> Table:
     from sepset.data.readers.load import read  # imports pyarrow, which only tables need
 
     table = read(data, settings).table
-    if isinstance(options, DirectionOptions) and options.lags:
+    if isinstance(options, SeriesOptions) and options.lags:
         table = lagged(table, options.lags)
     else:
         table.warnings += time_order_warnings(table)

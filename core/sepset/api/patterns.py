@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from sepset.api.assumptions import wants_noise
-from sepset.api.options.assumptions import DirectionOptions, InterventionsOption
+from sepset.api.options.assumptions import DesignOptions, OrientOption
 from sepset.api.options.declare import option, option_group, takes
 from sepset.api.options.shared import ColliderOption, NetworkOptions, QuestionOptions
 from sepset.api.result import Result
@@ -18,9 +18,7 @@ from sepset.learn.constraint.sgs import separators_basic
 
 
 @option_group()
-class PatternOptions(
-    ColliderOption, NetworkOptions, InterventionsOption, DirectionOptions, QuestionOptions
-):
+class PatternOptions(ColliderOption, NetworkOptions, OrientOption, DesignOptions, QuestionOptions):
     """What `sgs`, `pc` and `bottomup` share."""
 
 

@@ -59,6 +59,8 @@ class Run:
             given.require_real_rows("--bootstrap")
         if isinstance(options, NetworkOptions) and options.fit and not isinstance(given, Table):
             raise InputError("--fit needs rows. Give DATA, or leave it out.")
+        if isinstance(options, NetworkOptions) and options.fit and context.knowledge.past:
+            raise InputError("With --lags the past has no model, so there is no --fit. Drop one.")
         if isinstance(given, Table):
             clock.budget = Budget(len(given.names), options.effort)
         seconds_reading = clock.lap()

@@ -6,7 +6,7 @@ from functools import partial
 
 from sepset.api.assumptions import wants_noise
 from sepset.api.inputs import read_table
-from sepset.api.options.assumptions import DirectionOptions, EffectsOption, InterventionsOption
+from sepset.api.options.assumptions import DesignOptions, EffectsOption, OrientOption
 from sepset.api.options.declare import option, option_group, takes
 from sepset.api.options.shared import DataOption, LearnerOptions, NetworkOptions
 from sepset.api.result import Result
@@ -23,7 +23,7 @@ DISTINCT_IN_A_BOOTSTRAP = 0.632
 
 @option_group()
 class ScoreOptions(
-    DataOption, NetworkOptions, EffectsOption, InterventionsOption, DirectionOptions, LearnerOptions
+    DataOption, NetworkOptions, EffectsOption, OrientOption, DesignOptions, LearnerOptions
 ):
     score: str | None = option(
         "What the search raises.",

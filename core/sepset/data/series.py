@@ -8,7 +8,7 @@ from sepset.base.arrays import Indices, Vector
 from sepset.base.errors import InputError, listed
 from sepset.base.memory import require_memory
 from sepset.base.names import MOST_LAGS, lagged_name
-from sepset.data.table import Table
+from sepset.data.table import Column, Table
 
 FEWEST_STEPS = 4
 ROWS_LOOKED_AT = 2000
@@ -21,6 +21,8 @@ LEAST_RATIO = 1.3
 Rows that come in groups are alike at both distances, and so do not count.
 """
 DRIFTING_SHARE = 1 / 3
+TREND_SHARE = 0.02
+"""Of a series' variance that its steps have, if its autocorrelation is 0.99."""
 
 
 def lagged(table: Table, lags: int) -> Table:
@@ -47,7 +49,27 @@ def lagged(table: Table, lags: int) -> Table:
     taken = sorted({column.name for column in past}.intersection(table.names))
     if taken:
         raise InputError(f"--lags would add {listed(taken)}, which the table has. --exclude those.")
+    present.warnings += _trend_warnings(present.columns, past)
     return replace(present, columns=[*present.columns, *past], lags=lags)
+
+
+def _trend_warnings(present: list[Column], past: list[Column]) -> list[str]:
+    trending = [now.name for now, last in zip(present, past, strict=False) if _has_trend(now, last)]
+    if not trending:
+        return []
+    return [
+        f"{listed(trending)} hardly change from step to step, as with a trend. Any two such series "
+        "look alike, so their edges cannot be trusted. Give their differences or rates of growth "
+        "in their place, or --exclude them."
+    ]
+
+
+def _has_trend(now: Column, last: Column) -> bool:
+    if now.levels is not None or now.is_constant:
+        return False
+    values = np.array([now.values, last.values]) / max(map(abs, now.extremes))
+    values = values[:, ~np.isnan(values).any(axis=0)]
+    return bool(values.size and np.var(values[0] - values[1]) < TREND_SHARE * np.var(values[0]))
 
 
 def time_order_warnings(table: Table) -> list[str]:
@@ -66,7 +88,7 @@ def time_order_warnings(table: Table) -> list[str]:
         return []
     return [
         f"The rows seem to follow one another in time: {listed(drifting)} drift from row to row. "
-        "Taken as independent, they give false edges. Pass --lags K to a directed learner, and "
+        "Taken as independent, they give false edges. Pass --lags K where it is offered, and "
         "--series COLUMN if there are several series."
     ]
 

@@ -68,10 +68,11 @@ def _node(name: str, record: dict[str, Any], levels: dict[str, tuple[str, ...]])
 
 
 def _term(record: dict[str, Any]) -> Term:
-    mean, scale, knots = float(record["mean"]), float(record["scale"]), map(float, record["knots"])
-    return Term(str(record["name"]), int(record["levels"]), mean, scale, tuple(knots))
+    knots, seen = (tuple(map(float, record[key])) for key in ("knots", "seen"))
+    mean, scale = float(record["mean"]), float(record["scale"])
+    return Term(str(record["name"]), int(record["levels"]), mean, scale, knots, seen)
 
 
 def _fits(term: Term, levels: tuple[str, ...]) -> bool:
     knots_rise = bool((np.diff(term.knots) > 0).all())
-    return term.levels == len(levels) and term.scale > 0 and knots_rise
+    return term.levels == len(levels) and term.scale > 0 and knots_rise and len(term.seen) in (0, 2)

@@ -7,6 +7,8 @@ import numpy as np
 
 from sepset.base.arrays import Vector
 from sepset.base.errors import InputError
+from sepset.data.curves.residuals import Residuals
+from sepset.data.curves.splines import BENDS
 from sepset.data.table import Column, Table
 from sepset.graph.graph import Graph
 from sepset.graph.patterns import extension
@@ -33,7 +35,8 @@ def _node(name: str, parents: list[str], table: Table) -> Node:
     if not usable.any():
         raise InputError(f"No row has {name!r} and all its parents, to fit it to. --exclude it.")
 
-    terms = [Term.of(column, weights, column.name in table.curved) for column in given]
+    curved = [] if own.levels else _worth_bending(family.take(usable))
+    terms = [Term.of(column, weights, column.name in curved) for column in given]
     design = design_of(terms, {column.name: column.values for column in given}, len(weights))
     if own.levels:
         return RegressionNode(
@@ -43,6 +46,22 @@ def _node(name: str, parents: list[str], table: Table) -> Node:
     squares = weights @ (own.values - design @ coefficients) ** 2
     deviation = sqrt(squares / max(weights.sum() - len(coefficients), 1))
     return RegressionNode((), terms, coefficients[:, None], deviation)
+
+
+def _worth_bending(family: Table) -> list[str]:
+    """The parents whose curve scores better than their line. The last column is the child.
+
+    A column of few values is drawn between them too, where its curve would swing freely.
+    """
+    *given, own = family.columns
+    fits, parents = Residuals(family), [column.name for column in given]
+    candidates = [
+        column.name
+        for column in given
+        if column.name in family.curved and len(np.unique(column.values)) > 2 * BENDS
+    ]
+    straight = fits.score(own.name, parents) if candidates else 0
+    return [name for name in candidates if fits.score(own.name, parents, [name]) > straight]
 
 
 def _table_node(own: Column, given: list[Column], weights: Vector) -> TableNode:

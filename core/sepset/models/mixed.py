@@ -53,7 +53,8 @@ class RegressionNode:
         return tuple(term.name for term in self.terms)
 
     def draw(self, values: Values, rows: int, rng: np.random.Generator) -> NDArray[Any]:
-        design = design_of(self.terms, values, rows)
+        seen = {term.name: term.within_range(values[term.name]) for term in self.terms}
+        design = design_of(self.terms, seen, rows)
         if self.levels:
             return draw_levels(chances_of(design, self.coefficients), rng)
         return np.asarray(design @ self.coefficients[:, 0] + self.deviation * rng.normal(size=rows))

@@ -32,6 +32,7 @@ class Term:
     mean: float = 0.0
     scale: float = 1.0
     knots: tuple[float, ...] = ()
+    seen: tuple[float, ...] = ()  # with knots: the lowest and the highest x in the rows
 
     @classmethod
     def of(cls, column: Column, weights: Vector, is_curved: bool) -> "Term":
@@ -42,11 +43,16 @@ class Term:
         mean = float(np.average(values, weights=weights))
         scale = float(np.sqrt(np.average((values - mean) ** 2, weights=weights))) or 1
         knots = knots_of((values - mean) / scale, weights).tolist() if is_curved else []
-        return cls(column.name, 0, mean * magnitude, scale * magnitude, tuple(knots))
+        seen = tuple(map(float, column.extremes)) if is_curved else ()
+        return cls(column.name, 0, mean * magnitude, scale * magnitude, tuple(knots), seen)
 
     @property
     def width(self) -> int:
         return self.levels - 1 if self.levels else max(len(self.knots) - 1, 1)
+
+    def within_range(self, values: NDArray[Any]) -> NDArray[Any]:
+        """A drawn number may lie where no row did, and a curve says nothing there."""
+        return values.clip(*self.seen) if self.seen else values
 
     def features(self, values: NDArray[Any]) -> Vector:
         """Features × rows."""

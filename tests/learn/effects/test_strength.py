@@ -90,3 +90,11 @@ def test_a_damaged_model_is_refused(folder):
     (folder / "model.json").write_text(text.replace('"table": [0.', '"table": [7.', 1))
     with pytest.raises(sepset.InputError, match="no distribution"):
         sepset.load("model.json")
+
+
+def test_a_drawn_parent_beyond_the_rows_gives_no_wild_child():
+    rng = np.random.default_rng(0)
+    x = rng.exponential(size=3000)  # its normal model goes below 0, where the curve is steep
+    frame = pd.DataFrame({"x": x, "y": np.log(x + 0.01) + rng.normal(0, 0.3, 3000)})
+    drawn = sepset.simulate(sepset.hybrid(frame, tiers="x;y", fit=True), rows=3000).data
+    assert drawn.y.min() > frame.y.min() - 1

@@ -27,12 +27,16 @@ class InterventionsOption:
 
 
 @option_group(TOPIC)
-class DirectionOptions:
+class OrientOption:
     orient: str = option(
         "noise also directs the edges whose direction shows in the residuals.",
         default="pattern",
         choices=["pattern", "noise"],
     )
+
+
+@option_group(TOPIC)
+class SeriesOptions:
     lags: int | None = option(
         "Rows are steps in time, and causes lie up to so many back.",
         default=None,
@@ -46,3 +50,8 @@ class DirectionOptions:
     def check(self) -> None:
         if self.series is not None and self.lags is None:
             raise InputError("--series keeps lags within each series. Add --lags K.")
+
+
+@option_group()
+class DesignOptions(InterventionsOption, SeriesOptions):
+    """What every command takes that knows causes from effects."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from sepset.base.names import past_names
 from sepset.data.derived.derivation import Derivation
 from sepset.data.derived.functions import find_functions
 from sepset.data.derived.numbers import numeric_columns
@@ -26,4 +27,11 @@ def find_derivations(table: Table) -> list[Derivation]:
         derivation = solved(relation, table, known)
         if derivation:
             known[derivation.column] = derivation
-    return [known[name] for name in sorted(known)]
+    return [known[name] for name in sorted(known) if _is_within_a_step(known[name], table)]
+
+
+def _is_within_a_step(derivation: Derivation, table: Table) -> bool:
+    """That a series follows from its own past is what --lags is there to show."""
+    past = past_names(table.names, table.lags)
+    ends = [derivation.column, *derivation.sources]
+    return len({past[name][1] if name in past else 0 for name in ends}) == 1

@@ -133,7 +133,7 @@ def _verdict(
         report["hidden"] = sorted(set(graph.nodes) - set(source.nodes))
         claims = Claims(mag_of(graph, report["hidden"]))
     else:
-        claims = Claims(_checkable(graph, method, source.warnings))
+        claims = Claims(_checkable(graph, method, source.warnings), source.knowledge.past)
 
     largest = ANY_SIZE if max_depth is None else max_depth
     evidence = _gather_evidence(source, claims, method, largest)
@@ -185,7 +185,7 @@ def _require_nodes(graph: Graph, source: Source, may_be_hidden: bool) -> None:
     if extra and not may_be_hidden:
         raise InputError(
             f"The graph has nodes that the input lacks: {listed(extra)}. Rename or remove them, "
-            "or add --embedded if they are hidden."
+            "add --embedded if they are hidden, or --lags if they are the past."
         )
     absent = sorted(set(source.nodes) - set(graph.nodes))
     if absent:

@@ -30,7 +30,9 @@ class JointClaim(NamedTuple):
 class Claims:
     """The claims of a DAG, a MAG or an undirected graph. Each method lists none twice."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, past: Collection[str] = ()) -> None:
+        """The parents of the nodes of the `past` are not in the graph, so those claim nothing."""
+        self._past = past
         self.graph = graph
         self.nodes = sorted(graph.nodes)
         undirected = graph.kind == "undirected"
@@ -54,10 +56,10 @@ class Claims:
 
     def local(self) -> Iterator[Claim]:
         """Each node is independent of its non-descendants, given its parents: one at a time."""
-        for x, parents in self._parents.items():
+        for x, parents in self._families():
             excepted = descendants(self.graph, [x]).union(parents)
             for y in self.nodes:
-                listed_for_y = y < x and self._parents[y] == parents
+                listed_for_y = y < x and self._parents[y] == parents and y not in self._past
                 if y not in excepted and not listed_for_y:
                     yield Claim(*pair(x, y), parents, implied=True)
 
@@ -68,7 +70,7 @@ class Claims:
 
     def together(self, ordered: bool) -> Iterator[JointClaim]:
         """The claims of `local`, or of `ordered`, with one for each node and all its others."""
-        for x, parents in self._parents.items():
+        for x, parents in self._families():
             left_out = self._order[self._rank[x] :] if ordered else descendants(self.graph, [x])
             excepted = {*left_out, *parents}
             others = tuple(y for y in self._nearest_first(x) if y not in excepted)
@@ -93,6 +95,9 @@ class Claims:
             sets.setdefault((x, y), [()]).extend([(z,), opened])
         for (x, y), candidates in sets.items():
             yield from self._dependent(x, y, candidates)
+
+    def _families(self) -> Iterator[tuple[str, Given]]:
+        return ((x, parents) for x, parents in self._parents.items() if x not in self._past)
 
     def _dependent(self, x: str, y: str, sets: Iterable[Collection[str]]) -> Iterator[Claim]:
         """A claim for each of the sets given which the graph leaves x and y connected."""

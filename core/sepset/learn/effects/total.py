@@ -1,6 +1,8 @@
 """The total effect of one variable on another: whether a graph identifies it, and its size."""
 
-from sepset.base.errors import listed
+import numpy as np
+
+from sepset.base.errors import InputError, listed
 from sepset.data.table import Table
 from sepset.graph.adjustment import Adjustment, adjustments
 from sepset.graph.graph import Graph
@@ -11,6 +13,7 @@ from sepset.results.answers import Effect, EffectCase
 def total_effect(
     graph: Graph, x: str, y: str, table: Table | None, hidden: list[str], bends: bool
 ) -> Effect:
+    table = table and _without_other_experiments(table, x)
     warnings = list(table.warnings) if table else []
     answers = adjustments(graph, x, y, hidden)
     cases = [_case(answer, x, y, table, bends, warnings) for answer in answers]
@@ -34,6 +37,21 @@ def total_effect(
         "assumes": _assumptions(graph, cases),
         "warnings": list(dict.fromkeys(warnings)),
     }
+
+
+def _without_other_experiments(table: Table, x: str) -> Table:
+    """To force another variable may cut a path from x."""
+    others = sorted(table.experiments.variables() - {x}) if table.experiments else []
+    if not others:
+        return table
+    is_other = np.asarray(np.any([table.forced(name) for name in others], axis=0))
+    if is_other.all():
+        raise InputError(f"Every row forces another variable than {x!r}. Add rows that do not.")
+    kept = table.take(~is_other)
+    kept.warnings.append(
+        f"{table.count(is_other):,} row(s) that force {listed(others)} are left out."
+    )
+    return kept
 
 
 def _case(
