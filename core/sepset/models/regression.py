@@ -52,7 +52,7 @@ class Term:
 
     def within_range(self, values: NDArray[Any]) -> NDArray[Any]:
         """A drawn number may lie where no row did, and a curve says nothing there."""
-        return values.clip(*self.seen) if self.seen else values
+        return values.clip(self.seen[0], self.seen[1]) if self.seen else values
 
     def features(self, values: NDArray[Any]) -> Vector:
         """Features × rows."""
