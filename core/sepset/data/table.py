@@ -140,6 +140,10 @@ class Table:
             self, columns=columns, warnings=warnings, weights=weights, experiments=experiments
         )
 
+    def forced_variables(self) -> set[str]:
+        """Those that an experiment forced in some row."""
+        return self.experiments.variables() if self.experiments else set()
+
     def forced(self, name: str) -> NDArray[np.bool_]:
         """The rows in which an experiment set this variable."""
         return self.experiments.forced(name) if self.experiments else np.zeros(self.rows, bool)

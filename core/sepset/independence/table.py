@@ -169,14 +169,14 @@ class TableSource(Source):
 
 def _rows_despite_experiments(table: Table) -> int:
     """About as many as a test has that loses none to gaps, and has two often forced variables."""
-    forced = table.experiments.variables() if table.experiments else ()
+    forced = table.forced_variables()
     fewest = min((table.count(~table.forced(name)) for name in forced), default=table.sample_size)
     return fewest**2 // table.sample_size
 
 
 def _without_forced_cells(columns: list[Column], table: Table) -> list[Column]:
     """A test leaves out the rows in which one of its variables was forced, as it does for a gap."""
-    forced = table.experiments.variables() if table.experiments else ()
+    forced = table.forced_variables()
 
     def blanked(column: Column) -> Column:
         gap = -1 if column.levels else np.nan

@@ -41,7 +41,7 @@ def total_effect(
 
 def _without_other_experiments(table: Table, x: str) -> Table:
     """To force another variable may cut a path from x."""
-    others = sorted(table.experiments.variables() - {x}) if table.experiments else []
+    others = sorted(table.forced_variables() - {x})
     if not others:
         return table
     is_other = np.asarray(np.any([table.forced(name) for name in others], axis=0))

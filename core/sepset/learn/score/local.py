@@ -107,9 +107,7 @@ class LocalScore:
         """Children, and their rows. A forced one leaves that row out (Cooper and Yoo 1999)."""
         table = self.table
         yield list(range(self.size)), table
-        for node in self.nodes_named(
-            sorted(table.experiments.variables() if table.experiments else ())
-        ):
+        for node in self.nodes_named(sorted(table.forced_variables())):
             unforced = ~table.forced(self.names[node])
             if unforced.any():  # in a resample or a part of the rows, none may be
                 yield [node], table.take(unforced)

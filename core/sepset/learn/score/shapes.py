@@ -8,7 +8,7 @@ rows, which is why the search does not use this score throughout.
 from functools import cache
 from math import log
 
-from sepset.base.bitsets import Bits, members, minus, plus
+from sepset.base.bitsets import Bits, is_subset, members, minus, plus
 from sepset.data.curves.residuals import Residuals
 from sepset.graph.paths import reachable
 from sepset.learn.score.local import LocalScore
@@ -70,7 +70,7 @@ def _reversed(
         a: rules.required[a] & plus(parents[a], b),
     }
     move = {v: _shrunk(shaped, v, offered[v], required[v]) for v in (a, b)}
-    keeps_required = all(required[v] & ~move[v] == 0 for v in move)
+    keeps_required = all(is_subset(required[v], move[v]) for v in move)
     is_allowed = all(rules.allow(v, own) for v, own in move.items())
     can_score = all(shaped.score.of(v, own) > shaped.score.impossible for v, own in move.items())
     return move if keeps_required and is_allowed and can_score else {}
